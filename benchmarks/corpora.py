@@ -2,9 +2,13 @@
 
 import json
 import os
+import re
 import tarfile
 import tempfile
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
+
+from hamsift.message import read_message
 
 CACHE = Path(__file__).parent.parent / ".cache" / "corpora"
 SMS_TRAINING_ROWS = 3900
@@ -48,3 +52,34 @@ def sms(split):
     lines = (folder("short-texts") / "SMSSpamCollection").read_bytes().splitlines()
     pairs = [tuple(line.decode().split("\t", 1)[::-1]) for line in lines]
     return pairs[:SMS_TRAINING_ROWS] if split == "train" else pairs[SMS_TRAINING_ROWS:]
+
+
+def modern(name):
+    """(message, label) pairs of a set of the modern corpus, such as `train/household`."""
+    root = folder("modern") / name
+    if root.is_dir():
+        return [(path.read_bytes(), path.parent.name) for path in sorted(root.glob("*/*.eml"))]
+    return [(row["text"], row["label"]) for row in modern_rows(name)]
+
+
+def modern_rows(name):
+    """All the columns of a set of texts."""
+    with (folder("modern") / f"{name}.jsonl").open("rb") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def by_date(pairs):
+    """Mail in the order of its Date fields. Mail with none that can be read comes first."""
+
+    def sent(pair):
+        date = parsedate_tz(dict(read_message(pair[0]).headers).get("date", ""))
+        return mktime_tz(date) if date else 0
+
+    return sorted(pairs, key=sent)
+
+
+def without_fields(mail, names):
+    """The mail with these header fields removed."""
+    header, gap, body = mail.replace(b"\r\n", b"\n").partition(b"\n\n")
+    field = rf"(?im)^(?:{'|'.join(names)}):.*\n(?:[ \t].*\n)*".encode()
+    return re.sub(field, b"", header + b"\n") + gap[1:] + body

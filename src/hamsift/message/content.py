@@ -24,3 +24,7 @@ class Message(Struct, frozen=True, omit_defaults=True, gc=False):
     """Text that a reader is not shown: hidden HTML, and the alternatives not chosen."""
     structure: tuple[str, ...] = ()
     """Distinct facts of construction: media types, charsets, encodings, defects, bounds reached."""
+    shown_links: tuple[tuple[str, str], ...] = ()
+    """The text and target of HTML links whose text could be an address."""
+    authentication: tuple[tuple[str, str, str], ...] = ()
+    """From Authentication-Results, newest first: the server's authserv-id, method and result."""

@@ -17,6 +17,8 @@ _BLOCKS = frozenset(
 _VOID = frozenset(b"area base br col embed hr img input link meta param source track wbr".split())
 _CODE = frozenset([b"script", b"style"])
 _HIDDEN = frozenset([b"template", b"title"])
+_START_OVERRIDE = "\N{RIGHT-TO-LEFT OVERRIDE}".encode()
+_END_OVERRIDE = "\N{POP DIRECTIONAL FORMATTING}".encode()
 # Elements whose start tag ends an open sibling, with those that make it no sibling.
 _SIBLINGS: dict[bytes, tuple[tuple[bytes, ...], tuple[bytes, ...]]] = {
     b"td": ((b"td", b"th"), ()),
@@ -40,6 +42,7 @@ class Element:
         self.is_void = name in _VOID
         self.is_code = name in _CODE
         self.is_hidden = name in _HIDDEN
+        self.overrides_direction = name == b"bdo"
         self.siblings, self.parents = _SIBLINGS.get(name, ((), ()))
         self.depth = 0
 
@@ -56,7 +59,7 @@ class Page:
         self.seen = self.text = Buffer()
         self.hidden = Buffer()
         self.table, self.paragraph = self.element(b"table"), self.element(b"p")
-        self.line_break = self.element(b"br")
+        self.line_break, self.anchor = self.element(b"br"), self.element(b"a")
 
     def element(self, name: bytes) -> Element:
         element: Element | None = self.elements.get(name)
@@ -77,6 +80,7 @@ class Page:
         """The look of an element that starts here, before its attributes."""
         look = self.innermost().look
         look.is_block, look.is_undisplayed = element.is_block, element.is_hidden
+        look.overrides_direction |= element.overrides_direction
         if element is self.table:  # Without a doctype, a table inherits no font.
             look.is_tiny, look.colour = False, UNKNOWN
         return look
@@ -118,7 +122,7 @@ class Page:
     def close_all(self) -> cython.int:
         while self.stack:
             self.pop()
-        return 0
+        return self.mark_direction()
 
     def pop(self) -> cython.int:
         level = self.innermost()
@@ -133,6 +137,17 @@ class Page:
             self.hidden.add_break(ord("\n"))
             if not look.is_gone:
                 self.seen.add_break(ord("\n"))
+                self.is_reversed = False  # An override ends with its line.
+        return 0
+
+    def mark_direction(self) -> cython.int:
+        """Writes an override that markup asks for as the character that plain text has for it."""
+        look = cython.address(self.innermost().look)
+        is_reversed = look.overrides_direction and look.is_right_to_left
+        if is_reversed != self.is_reversed and self.text is self.seen:
+            mark: bytes = _START_OVERRIDE if is_reversed else _END_OVERRIDE
+            self.seen.add(mark, 0, len(mark))
+            self.is_reversed = is_reversed
         return 0
 
     def follow(self) -> cython.int:

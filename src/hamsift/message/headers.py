@@ -19,7 +19,8 @@ ALLOWED = frozenset(
     }
 )
 
-KNOWN = {name.encode(): name for name in ALLOWED | {"subject", "content-disposition"}}
+_READ_APART = {"subject", "content-disposition", "authentication-results"}
+KNOWN = {name.encode(): name for name in ALLOWED | _READ_APART}
 _NAME = cython.declare(ByteSet, ByteSet(bytes(range(ord("!"), 127)).replace(b":", b"")))
 _INDENT = cython.declare(ByteSet, ByteSet(b" \t"))
 _BYTE_ORDER_MARK = cython.declare(bytes, b"\xef\xbb\xbf")

@@ -12,7 +12,7 @@ from cython.cimports.hamsift.message.scan import BLANKS, Buffer, ByteSet, find, 
 from cython.cimports.hamsift.message.style_sheet import StyleSheet
 from cython.cimports.hamsift.message.styles import UNKNOWN, Look, apply_style, colour, plain_look
 
-from hamsift.message.limits import MAX_LINK_BYTES, MAX_LINKS
+from hamsift.message.limits import MAX_LINK_BYTES, MAX_LINKS, MAX_SHOWN_LINKS
 
 _TAG_NAME_END = cython.declare(ByteSet, ByteSet(b" \t\r\n\f/>"))
 _NAME_END = cython.declare(ByteSet, ByteSet(b" \t\r\n\f/>="))
@@ -35,6 +35,10 @@ class HtmlReader:
     has_endless_comment: cython.bint
     scratch: Buffer
     targets: dict[str, bool]
+    shown: dict[tuple[str, str], bool]
+    # The target of the open <a>, and where its text starts.
+    anchor: str
+    anchor_start: Index
     # The attribute being read.
     name: Index
     name_end: Index
@@ -45,7 +49,7 @@ class HtmlReader:
         self.facts = facts
         self.page, self.sheet = Page(facts), StyleSheet(facts)
         self.recent = [self.page.paragraph] * _RECENT_ELEMENTS
-        self.scratch, self.targets = Buffer(), {}
+        self.scratch, self.targets, self.shown, self.anchor = Buffer(), {}, {}, ""
 
     def read(self, source: str) -> tuple[str, str]:
         """The text that a reader sees, and the text that is hidden."""
@@ -59,14 +63,19 @@ class HtmlReader:
         while at < end:
             tag = find(html, at, end, ord("<"))
             if tag > at:
+                page.mark_direction()
                 add_text(page.text, html, at, tag, False)
             at = self.read_tag(tag + 1) if tag < end else end
+        self.end_anchor()
         page.close_all()
         page.element(b"style").is_unclosed = page.element(b"script").is_unclosed = False
         return page.seen.take().decode().strip(), page.hidden.take().decode().strip()
 
     def links(self) -> tuple[str, ...]:
         return tuple(self.targets)
+
+    def shown_links(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.shown)
 
     @cython.cfunc
     def read_tag(self, at: Index) -> Index:
@@ -82,6 +91,8 @@ class HtmlReader:
             is_stray = not element.depth
             if is_stray and (element is self.page.line_break or element is self.page.paragraph):
                 self.page.text.add_break(ord("\n"))
+            if element is self.page.anchor:
+                self.end_anchor()
             self.page.close(element)
         elif html.startswith(b"!--", at) and not self.has_endless_comment:
             after = _comment_end(html, at)
@@ -108,6 +119,8 @@ class HtmlReader:
     def read_start_tag(self, at: Index) -> Index:
         html, end = self.html, len(self.html)
         element = self.element_at(at)
+        if element is self.page.anchor:
+            self.end_anchor()
         self.page.close_implied(element)
         look = self.page.inherited_look(element)
         self.sheet.cast_doubt(cython.address(look))
@@ -119,7 +132,9 @@ class HtmlReader:
             if not style and self.is_named(b"style"):
                 style, style_end = self.value, self.value_end
             if self.is_named(b"href") or self.is_named(b"src") or self.is_named(b"action"):
-                self.add_link()
+                link = self.add_link()
+                if element is self.page.anchor and self.is_named(b"href") and not self.anchor:
+                    self.anchor, self.anchor_start = link, self.page.seen.size
             self.apply_attribute(element, cython.address(look))
         at = min(at + 1, end)
         if element.is_code:
@@ -156,6 +171,8 @@ class HtmlReader:
         html, value, end = self.html, self.value, self.value_end
         if self.is_named(b"hidden"):
             look.is_undisplayed = True
+        elif self.is_named(b"dir"):
+            look.is_right_to_left = spells(html, value, end, b"rtl")
         elif self.is_named(b"color") and element.name == b"font":
             look.colour = colour(html, value, end)
         elif self.is_named(b"size") and element.name == b"font":
@@ -199,7 +216,7 @@ class HtmlReader:
         return start
 
     @cython.cfunc
-    def add_link(self) -> cython.void:
+    def add_link(self) -> str:
         start, end = self.value, self.value_end
         if spells(self.html, start, min(start + len(b"data:"), end), b"data:"):
             end = find(self.html, start, end, ord(","))
@@ -212,6 +229,18 @@ class HtmlReader:
             self.facts.add("limit:links")
         elif link:
             self.targets[link] = True
+        return link
+
+    @cython.cfunc
+    def end_anchor(self) -> cython.void:
+        """Keeps the link's text if it could be an address: one word, with a dot inside."""
+        if self.anchor and len(self.shown) < MAX_SHOWN_LINKS:
+            text = self.page.seen.since(self.anchor_start)
+            start = BLANKS.skip(text, 0, len(text))
+            end = BLANKS.trim(text, start, min(len(text), start + MAX_LINK_BYTES))
+            if BLANKS.find(text, start, end) == end and find(text, start, end, ord(".")) < end - 1:
+                self.shown[text[start:end].decode(errors="ignore"), self.anchor] = True
+        self.anchor = ""
 
 
 @cython.cfunc

@@ -9,6 +9,7 @@ from cython.cimports.hamsift.message.decoding import decode_body, decode_field, 
 from cython.cimports.hamsift.message.headers import KNOWN, Header, mail_header
 from cython.cimports.hamsift.message.multipart import Multipart, Multiparts
 
+from hamsift.message.authentication import authentication_results
 from hamsift.message.charsets import codec_for, decode_text
 from hamsift.message.content import Message
 from hamsift.message.headers import ALLOWED
@@ -49,6 +50,8 @@ def read_mail(mail: bytes) -> Message:
         attachments=tuple(reader.attachments),
         unseen=reader.joined(reader.unseen),
         structure=tuple(sorted(reader.facts)),
+        shown_links=() if html is None else html.shown_links(),
+        authentication=authentication_results(header.fields),
     )
 
 

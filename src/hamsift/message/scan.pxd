@@ -22,6 +22,7 @@ cdef class Buffer:
     cdef int add_break(self, unsigned char blank) except -1
     cdef int cut(self, Py_ssize_t size) except -1
     cdef unsigned int checksum(self, Py_ssize_t start) noexcept
+    cdef bytes since(self, Py_ssize_t start)
     cdef bytes take(self)
 
 cdef ByteSet BLANKS

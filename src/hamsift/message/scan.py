@@ -150,6 +150,10 @@ class Buffer:
             value = (value ^ self.memory[at]) * 0x01000193
         return value
 
+    def since(self, start: Index) -> bytes:
+        """What was written from start on."""
+        return self.memory[start : self.size] if 0 <= start < self.size else b""
+
     def take(self) -> bytes:
         """What was written, which leaves the buffer empty."""
         size, self.size = self.size, 0

@@ -4,7 +4,7 @@ cdef struct Look:
     # No child can undo these. What is gone takes up no room either.
     bint is_gone, is_transparent, is_on_picture
     # Inherited, until a child sets its own.
-    bint is_invisible, is_tiny
+    bint is_invisible, is_tiny, is_right_to_left, overrides_direction
     int colour, background
 
 cdef int UNKNOWN

@@ -28,6 +28,8 @@ def plain_look() -> Look:
         is_on_picture=False,
         is_invisible=False,
         is_tiny=False,
+        is_right_to_left=False,
+        overrides_direction=False,
         colour=0x000000,
         background=0xFFFFFF,
     )
@@ -94,6 +96,10 @@ def _apply_inherited(
         look.is_invisible = spells(css, value, end, b"hidden")
     elif spells(css, name, name_end, b"font-size") or spells(css, name, name_end, b"font"):
         look.is_tiny = _is_tiny(css, value, end, look.is_tiny)
+    elif spells(css, name, name_end, b"direction"):
+        look.is_right_to_left = spells(css, value, end, b"rtl")
+    elif spells(css, name, name_end, b"unicode-bidi"):
+        look.overrides_direction = css[value:end].lower().endswith(b"override")
     elif spells(css, name, name_end, b"color"):
         is_clear = spells(css, value, end, b"transparent")
         look.colour = look.background if is_clear else colour(css, value, end)

@@ -35,6 +35,8 @@ class Letter(Struct):
     link_domain: str = ""
     button: str = ""
     personal: bool = False
+    failures: tuple[str, ...] = ()
+    """What the receiving server found wrong with it, such as `spf=fail`."""
 
 
 def dress(letter: Letter, rng: Random) -> bytes:
@@ -58,6 +60,8 @@ def _fields(letter, program, rng):
         address = f"{re.sub('[^a-z]+', '.', letter.name.lower()).strip('.') or 'me'}@{letter.domain}"
     else:
         address = f"{rng.choice(MAILBOXES)}@{rng.choice(SUBDOMAINS)}{letter.domain}"
+    if letter.failures:
+        yield f"Authentication-Results: mx.invalid; {'; '.join(letter.failures)}"
     quote = rng.choice(['"', ""])
     yield f"From: {quote}{letter.name}{quote} <{address}>"
     yield f"Subject: {letter.subject}"

@@ -133,3 +133,25 @@ PERSONAL = (
         fields=("X-Mailer: WebService/1.1.{d5} YMailNorrin",),
     ),
 )
+
+SCAM_ENDINGS = (
+    *["com"] * 24,
+    *("net", "org", "de", "fr", "co.uk", "com.br", "it", "jp", "nl", "es", "pl", "in", "ru", "cn"),
+    *("top", "xyz", "shop", "online", "site", "click", "icu", "live", "club", "info", "biz"),
+    *("store", "space", "fun", "buzz", "cfd", "sbs", "bond", "cyou", "rest", "life", "cc", "pw"),
+)
+"""Domains that were broken into have the usual endings, and those bought to be thrown away have
+the cheap ones."""
+
+OPEN_HOSTS = (
+    *("bit.ly", "tinyurl.com", "t.co", "cutt.ly", "is.gd", "rb.gy", "storage.googleapis.com"),
+    *("app.web.app", "app.firebaseapp.com", "app.pages.dev", "app.workers.dev", "ipfs.io"),
+    *("pub.r2.dev", "app.blob.core.windows.net", "app.blogspot.com", "app.run.app"),
+)
+"""Where anyone can put a page or a redirection."""
+
+FAILURES = {
+    "spam": {"spf=fail": 0.1, "spf=softfail": 0.1, "dkim=fail": 0.15, "dmarc=fail": 0.15},
+    "ham": {"spf=fail": 0.01, "spf=softfail": 0.02, "dkim=fail": 0.04, "dmarc=fail": 0.01},
+}
+"""A guess at how often mail fails each check. Good mail does when it is forwarded."""

@@ -110,5 +110,22 @@ SHAPES = {
         lambda: HTML + b"<a href=" + b"a" * 10**7 + b">" + PITCH,
         "limit:link-length",
     ),
+    "parts in no charset": (
+        lambda: multipart(b"b") + b"\n\xe9\xff caf\xe9\n--b\n" * 50_000 + ENCODED_PITCH,
+        None,
+    ),
+    "vendors' characters": (
+        lambda: b"Content-Type: text/plain; charset=euc-jp\n\n" + PITCH + b"\xad\xa1" * 10**5,
+        None,
+    ),
+    "flowed lines": (
+        lambda: b"Content-Type: text/plain; format=flowed\n\n" + PITCH + b" a \n" * 3_000_000,
+        "limit:text",
+    ),
+    "calendar parameters": (
+        lambda: b"Content-Type: text/calendar\n\nURL" + b';a="' * 10**6 + b"\nSUMMARY:" + PITCH,
+        None,
+    ),
+    "link texts": (lambda: HTML + b"<a href=a>some words" * 50_000 + PITCH, None),
     "one long number": (lambda: HTML + b"&#" + b"9" * 10**7 + b"; " + PITCH, None),
 }

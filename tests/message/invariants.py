@@ -14,6 +14,11 @@ FRAGMENTS = [
     b"Content-Type: message/rfc822\n",
     b"Content-Type: text/html\n\n",
     b"Content-Type: text/plain",
+    b"Content-Type: text/calendar\n\nSUMMARY:",
+    *b"; format=flowed|; delsp=yes|euc-jp|\x1b$B|\xad\xa1|\xff\xfe|<a|</a>|<bdo dir=rtl>".split(
+        b"|"
+    ),
+    *b"Authentication-Results: |dmarc=|(|)".split(b"|"),
     b"Content-Disposition: attachment",
     b"Content-Transfer-Encoding: base64\n",
     b"Content-Transfer-Encoding: quoted-printable\n",

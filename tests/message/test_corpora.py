@@ -35,7 +35,7 @@ def reference_texts(part):
         return
     if (
         part.get_content_maintype() != "text"
-        or part.get_content_subtype() == "rfc822-headers"
+        or part.get_content_subtype() in ("rfc822-headers", "calendar")
         or part.get_content_disposition() == "attachment"
     ):
         return

@@ -54,6 +54,16 @@ def test_quoted_printable_may_hold_raw_bytes_and_stray_signs(read):
         ("", "cp1252", "promoção e informação, señor"),
         ("", "gb2312", CHINESE),
         ("", "shift_jis", JAPANESE),
+        ("", "iso2022_jp", JAPANESE),
+        ("us-ascii", "iso2022_jp", JAPANESE),
+        ("", "euc_jp", JAPANESE),
+        ("", "euc_kr", "안녕하세요, 오늘 특별한 소식이 있습니다"),
+        ("", "big5", "本公司提供各種發票，歡迎來電諮詢"),
+        ("", "cp1251", "Привет всем, сегодня у нас скидки"),
+        ("", "cp1250", "Zażółć gęślą jaźń, proszę o szybką odpowiedź"),
+        ("", "cp874", "สวัสดีครับ วันนี้มีโปรโมชั่นพิเศษ"),
+        ("", "utf_16", "free money"),
+        ("", "ascii", "a \x1b[1mbold\x1b[0m log"),
         ("utf-8", "gb2312", CHINESE),
         ("iso-2022-jp", "shift_jis", JAPANESE),
         ("no-such-charset", "utf_8", CHINESE),
@@ -66,6 +76,34 @@ def test_quoted_printable_may_hold_raw_bytes_and_stray_signs(read):
 def test_text_is_read_in_its_real_charset(read, charset, codec, text):
     header = f"Content-Type: text/plain; charset={charset}\nContent-Transfer-Encoding: base64\n\n"
     assert read(header.encode() + encodebytes(text.encode(codec))).text == text
+
+
+@pytest.mark.parametrize(
+    ("charset", "body"),
+    [
+        ("iso-2022-jp", b"\x1b$B-!-j|b66\x1b(I1\x1b(B"),
+        ("euc-jp", b"\xad\xa1\xad\xea\xfc\xe2\xb6\xb6\x8e\xb1"),
+        ("shift_jis", "①㈱髙橋ｱ".encode("cp932")),
+    ],
+)
+def test_japanese_has_its_vendors_characters(read, charset, body):
+    assert (
+        read(f"Content-Type: text/plain; charset={charset}\n\n".encode() + body).text == "①㈱髙橋ｱ"
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "text"),
+    [
+        ("format=flowed", "one \ntwo\n From three", "one two\nFrom three"),
+        ('Format="Flowed"; DelSp=Yes', "wat \nches  \nnow", "watches now"),
+        ("format=flowed", "> one \n> two \n>> three\nfour", "> one two \n>> three\nfour"),
+        ("format=flowed", "bye \n-- \nIda", "bye \n-- \nIda"),
+        ("format=fixed; delsp=yes", "one \ntwo", "one \ntwo"),
+    ],
+)
+def test_flowed_lines_are_rejoined(read, options, body, text):
+    assert read(f"Content-Type: text/plain; {options}\n\n{body}").text == text
 
 
 def test_one_bad_byte_spoils_one_character(read):
@@ -105,6 +143,10 @@ def test_encoded_words_are_decoded(read, raw, subject):
 def test_a_raw_subject_takes_the_charset_of_the_body(read):
     mail = "Subject: привет\nContent-Type: text/plain; charset=koi8-r\n\nhi".encode("koi8_r")
     assert read(mail).subject == "привет"
+
+
+def test_a_raw_subject_takes_the_charset_that_the_body_turns_out_to_have(read):
+    assert read(f"Subject: 发票\n\n{CHINESE}".encode("gb2312")).subject == "发票"
 
 
 @pytest.mark.parametrize(

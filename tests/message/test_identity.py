@@ -74,3 +74,27 @@ def test_the_form_that_stores_hold_does_not_change():
     )
     assert digest(MAIL) == hashlib.sha256(lasting).hexdigest()[:32]
     assert digest("hi") == hashlib.sha256(b"text\nhi").hexdigest()[:32]
+
+
+@pytest.mark.parametrize(
+    ("subject", "stored"),
+    [
+        ("안녕하세요 여러분".encode("euc_kr"), "580537f2edc5"),
+        ("歡迎來電".encode("big5"), "8c4995d3772e"),
+        ("欢迎来电咨询".encode("gb2312"), "301240c3347a"),
+        ("こんにちは".encode("shift_jis"), "a70cea690922"),
+        ("привет всем".encode("cp1251"), "f865da79e3be"),
+        ("欢迎来电咨询".encode()[:-1], "57db5f005d12"),
+        (b"won \xa3500", "d9b8d2551725"),
+        (b"=?cp850?q?caf=82?=", "42e84ffd901f"),
+        (b"=?us-ascii?q?caf=C3=A9?=", "42e84ffd901f"),
+        (b"=?x-mac-cyrillic?q?=E4=E0?=", "e6a5ae5f6c83"),
+        (b"=?utf-8?q?caf=E9?=", "67d323f31ee5"),
+        (b"=?utf-7?q?+2AA-?=", "df33e26157bd"),
+        (b"=?utf-16?b?/v8AaABp?=", "e22df3059a7a"),
+        (b"=?iso-2022-jp?b?GyRCLSEbKEI=?=", "eb6652d7d355"),
+        (b"=?big5?q?=A3=E1?=", "4306d29714ba"),
+    ],
+)
+def test_digests_stored_by_version_0_1_hold_in_any_charset(subject, stored):
+    assert digest(b"Subject: " + subject + b"\n\nhi").startswith(stored)

@@ -24,7 +24,7 @@ def html(source):
         ([html("decoy"), html("rich")], "rich", "decoy"),
         (["\nplain", html("<img src=x>")], "", "plain"),
         (["\ndecoy", "\nplain"], "plain", "decoy"),
-        (["\nplain", "Content-Type: text/calendar\n\nBEGIN"], "plain", "BEGIN"),
+        (["\nplain", "Content-Type: text/enriched\n\nbold"], "plain", "bold"),
         (["\nplain", multipart("related", html("rich"), boundary="c")], "rich", "plain"),
     ],
 )
@@ -77,9 +77,9 @@ def test_a_doubtful_media_type_is_plain_text(read, media_type):
     assert read(f"Content-Type: {media_type}\n\nhello").text == "hello"
 
 
-def test_an_attached_text_file_is_named_and_not_read(read):
+def test_an_attached_text_file_is_named_and_read(read):
     message = read(multipart("mixed", "Content-Disposition: attachment; filename=a.txt\n\nlog"))
-    assert (message.text, message.attachments) == ("", (("a.txt", "text/plain"),))
+    assert (message.text, message.attachments) == ("log", (("a.txt", "text/plain"),))
 
 
 def test_an_inline_text_file_is_named_and_read(read):

@@ -11,7 +11,7 @@ class Message(Struct, frozen=True, omit_defaults=True, gc=False):
     """The readable content of a message. Stores keep these fields by name."""
 
     text: str = ""
-    """What a reader sees: of two alternatives, the HTML one."""
+    """What a reader sees: of two alternatives, the HTML one. Then the text of attached files."""
     subject: str = ""
     """Decoded, without the tags of other filters."""
     headers: tuple[tuple[str, str], ...] = ()

@@ -3,14 +3,17 @@
 
 import re
 from binascii import a2b_qp
+from collections.abc import Callable
 from functools import cache
 
 import cython
 from cython import Py_ssize_t as Index
 from cython.cimports.hamsift.message.scan import BLANKS, Buffer, ByteSet, find
 
-from hamsift.message.charsets import codec_for, decode_text
+from hamsift.message.charsets import decode_text
 from hamsift.message.limits import MAX_ENCODED_WORDS
+
+Decoder = Callable[[bytes, str], str]  # From bytes and the label of their charset.
 
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _SEXTETS = cython.declare(cython.int[256], [_ALPHABET.find(byte) for byte in range(256)])
@@ -64,33 +67,33 @@ def _decode_base64(data: bytes) -> bytes:
     return decoded.take()
 
 
-def decode_field(value: bytes, codec: str) -> str:
-    """The text of a field, with its RFC 2047 encoded words. Raw 8-bit text may be in codec."""
+def decode_field(value: bytes, charset: str, decode: Decoder) -> str:
+    """The text of a field, with its RFC 2047 encoded words. Raw 8-bit text may be in charset."""
     end = len(value)
     if find(value, 0, end, ord("?")) == end or b"=?" not in value:
-        return _decode_raw(value, codec)
+        return _decode_raw(value, charset, decode)
     pieces: list[bytes] = _encoded_word().split(value, MAX_ENCODED_WORDS)
-    texts = [_decode_raw(pieces[0], codec)]
+    texts = [_decode_raw(pieces[0], charset, decode)]
     pending = b""
     for at in range(1, len(pieces), 4):
-        charset, encoding, payload, gap = pieces[at], pieces[at + 1], pieces[at + 2], pieces[at + 3]
+        label, encoding, payload, gap = pieces[at], pieces[at + 1], pieces[at + 2], pieces[at + 3]
         pending += _decode_base64(payload) if encoding in b"bB" else a2b_qp(payload, header=True)
         is_adjacent = at + 4 < len(pieces) and not gap.strip()
         # A character may be split between two words.
-        if not is_adjacent or pieces[at + 4] != charset:
-            texts.append(decode_text(pending, codec_for(token(charset.partition(b"*")[0]))))
+        if not is_adjacent or pieces[at + 4] != label:
+            texts.append(decode(pending, token(label.partition(b"*")[0])))
             pending = b""
         if not is_adjacent:
-            texts.append(_decode_raw(gap, codec))
+            texts.append(_decode_raw(gap, charset, decode))
     return " ".join("".join(texts).replace("\0", "").split())
 
 
 @cython.cfunc
-def _decode_raw(value: bytes, codec: str) -> str:
+def _decode_raw(value: bytes, charset: str, decode: Decoder) -> str:
     try:
         return value.decode()
     except UnicodeDecodeError:
-        return decode_text(value, codec)
+        return decode(value, charset)
 
 
 @cache
@@ -160,5 +163,5 @@ def _with_sections_joined(found: dict[bytes, bytes]) -> dict[bytes, bytes]:
                 charset, _language, encoded = encoded.split(b"'", 2)
             sections.append(a2b_qp(encoded.replace(b"=", b"%3D").replace(b"%", b"=")))
         if sections:
-            found[name] = decode_text(b"".join(sections), codec_for(token(charset))).encode()
+            found[name] = decode_text(b"".join(sections), token(charset)).encode()
     return found

@@ -6,7 +6,7 @@ from hamsift.message.styles cimport Look
 @cython.final
 cdef class Element:
     cdef bytes name
-    cdef bint is_block, is_void, is_code, is_hidden, is_unclosed, overrides_direction
+    cdef bint is_block, is_void, is_code, is_hidden, is_unclosed, is_drawn_text, overrides_direction
     cdef tuple siblings, parents
     cdef Py_ssize_t depth
 

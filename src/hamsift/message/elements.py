@@ -42,6 +42,7 @@ class Element:
         self.is_void = name in _VOID
         self.is_code = name in _CODE
         self.is_hidden = name in _HIDDEN
+        self.is_drawn_text = name == b"text"
         self.overrides_direction = name == b"bdo"
         self.siblings, self.parents = _SIBLINGS.get(name, ((), ()))
         self.depth = 0
@@ -80,6 +81,7 @@ class Page:
         """The look of an element that starts here, before its attributes."""
         look = self.innermost().look
         look.is_block, look.is_undisplayed = element.is_block, element.is_hidden
+        look.is_block |= element.is_drawn_text and b"svg" in self.elements
         look.overrides_direction |= element.overrides_direction
         if element is self.table:  # Without a doctype, a table inherits no font.
             look.is_tiny, look.colour = False, UNKNOWN

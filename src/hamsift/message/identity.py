@@ -6,6 +6,7 @@ from cython.cimports.hamsift.message.decoding import decode_field
 from cython.cimports.hamsift.message.headers import mail_header
 from cython.cimports.hamsift.message.scan import BLANKS, Buffer, ByteSet, find
 
+from hamsift.message.identity_charsets import decode_for_identity
 from hamsift.message.subject import without_filter_tags
 
 _IDENTIFYING = cython.declare(
@@ -19,7 +20,7 @@ def lasting_content(mail: bytes) -> bytes:
     header = mail_header(mail, 0, _IDENTIFYING)
     content = Buffer()
     for name in _IDENTIFYING.values():
-        text: str = decode_field(header.first.get(name, b""), "")
+        text: str = decode_field(header.first.get(name, b""), "", decode_for_identity)
         if name == "subject":
             text = without_filter_tags(text)
         value: bytes = "".join(text.split()).encode()

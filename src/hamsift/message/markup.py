@@ -131,7 +131,7 @@ class HtmlReader:
             at = self.read_attribute(at)
             if not style and self.is_named(b"style"):
                 style, style_end = self.value, self.value_end
-            if self.is_named(b"href") or self.is_named(b"src") or self.is_named(b"action"):
+            if self.is_link():
                 link = self.add_link()
                 if element is self.page.anchor and self.is_named(b"href") and not self.anchor:
                     self.anchor, self.anchor_start = link, self.page.seen.size
@@ -165,6 +165,12 @@ class HtmlReader:
     def is_named(self, name: bytes) -> cython.bint:
         is_as_long: cython.bint = self.name_end - self.name == len(name)
         return is_as_long and spells(self.html, self.name, self.name_end, name)
+
+    @cython.cfunc
+    @cython.inline
+    def is_link(self) -> cython.bint:
+        is_target = self.is_named(b"href") or self.is_named(b"xlink:href")
+        return is_target or self.is_named(b"src") or self.is_named(b"action")
 
     @cython.cfunc
     def apply_attribute(self, element: Element, look: cython.pointer[Look]) -> cython.void:

@@ -10,9 +10,11 @@ from cython.cimports.hamsift.message.headers import KNOWN, Header, mail_header
 from cython.cimports.hamsift.message.multipart import Multipart, Multiparts
 
 from hamsift.message.authentication import authentication_results
-from hamsift.message.charsets import codec_for, decode_text
+from hamsift.message.charsets import decode_text, decode_with_charset
 from hamsift.message.content import Message
+from hamsift.message.flowed import rejoined
 from hamsift.message.headers import ALLOWED
+from hamsift.message.invitation import invitation_as_html
 from hamsift.message.limits import (
     MAX_ATTACHMENTS,
     MAX_ENCODED_NESTING,
@@ -25,6 +27,13 @@ from hamsift.message.markup import HtmlReader
 from hamsift.message.subject import without_filter_tags
 
 _RICHNESS = cython.declare(dict, {"text/plain": 1, "text/html": 2})
+_MARKUP = cython.declare(tuple, ("text/html", "application/xhtml+xml", "image/svg+xml"))
+_CALENDARS = cython.declare(tuple, ("text/calendar", "application/ics"))
+# The files that a client shows as text. It goes by the name, whatever type the sender declares.
+_TYPE_BY_EXTENSION = {
+    **dict.fromkeys(("htm", "html", "shtml", "xhtml"), "text/html"),
+    **{"svg": "image/svg+xml", "ics": "text/calendar", "txt": "text/plain"},
+}
 _LIKELY_DELIMITER = rb"(?im)^--(\S[^\r\n]{0,200})\r?\ncontent-"
 _META_CHARSET = rb"""(?i)charset=["']?([\w-]+)"""
 _META_CHARSET_REACH = 2048
@@ -37,11 +46,11 @@ def read_mail(mail: bytes) -> Message:
     seen = reader.walk(mail, header)
     html = reader.html
     return Message(
-        text=reader.joined(seen.texts),
+        text=reader.joined(seen.texts + list(reader.file_texts)),
         subject=reader.subject(header),
         headers=tuple(
             [
-                (name, decode_field(value, reader.codec))
+                (name, decode_field(value, reader.charset, decode_text))
                 for name, value in header.fields
                 if name in ALLOWED
             ]
@@ -83,10 +92,12 @@ class _Part:
         return self.encoding in ("base64", "quoted-printable")
 
     @cython.cfunc
-    def is_text(self) -> cython.bint:
+    def is_body_text(self) -> cython.bint:
         """A multipart counts, for when it turns out to have no parts."""
         if self.media_type.startswith("multipart/"):
             return True
+        if self.media_type in _CALENDARS:  # Shown beside the body, even as an alternative to it.
+            return False
         if self.disposition and token(self.disposition) == "attachment":
             return False
         # The headers that a bounce quotes include the verdicts of other filters.
@@ -103,14 +114,16 @@ class _Part:
 class _MailReader:
     unseen: list[str]
     attachments: list[tuple[str, str]]
+    file_texts: dict[str, bool]  # Distinct, since an invitation often comes twice.
     facts: set[str]
     html: "HtmlReader | None"
-    codec: str  # The first that a part declares: the best guess for raw 8-bit fields.
+    charset: str  # The first that a part is in: the best guess for raw 8-bit fields.
     parts: Index
     encoded_nesting: Index
 
     def __init__(self) -> None:
-        self.unseen, self.attachments, self.facts, self.codec = [], [], set(), ""
+        self.unseen, self.attachments, self.file_texts = [], [], {}
+        self.facts, self.charset = set(), ""
 
     @cython.cfunc
     def walk(self, mail: bytes, header: Header) -> Multipart:
@@ -172,47 +185,62 @@ class _MailReader:
 
     @cython.cfunc
     def read_body(self, part: _Part, multiparts: Multiparts) -> cython.void:
-        is_mail = part.is_mail()
-        if is_mail and self.encoded_nesting >= MAX_ENCODED_NESTING:
-            self.facts.add("limit:nesting")
-        elif is_mail or part.is_text():
-            body = multiparts.mail[part.header.body : multiparts.part_end]
-            if is_mail:
-                self.read_encoded_mail(part, decode_body(body, part.encoding), multiparts)
-            else:
-                self.read_text(part, decode_body(body, part.encoding), multiparts)
-            return
+        if part.is_mail():
+            self.read_encoded_mail(part, multiparts)
+        elif part.is_body_text():
+            text = self.shown_text(part, part.media_type, multiparts)
+            multiparts.add([text] if text else [], _RICHNESS.get(part.media_type, 0))
+            if part.file_name():
+                self.attach(part)
+        else:
+            self.read_file(part, multiparts)
+
+    @cython.cfunc
+    def read_file(self, part: _Part, multiparts: Multiparts) -> cython.void:
+        extension = self.file_name(part).rpartition(".")[2].lower()
+        media_type: str = _TYPE_BY_EXTENSION.get(extension, part.media_type)
+        is_shown = media_type == "text/plain" or media_type in _MARKUP or media_type in _CALENDARS
+        if is_shown and (text := self.shown_text(part, media_type, multiparts)):
+            self.file_texts[text] = True
         self.attach(part)
 
     @cython.cfunc
-    def read_text(self, part: _Part, body: bytes, multiparts: Multiparts) -> cython.void:
-        is_html = part.media_type == "text/html"
+    def shown_text(self, part: _Part, media_type: str, multiparts: Multiparts) -> str:
+        body = _body(part, multiparts)
+        if token(part.parameters.get(b"format", b"")) == "flowed":
+            body = rejoined(body, token(part.parameters.get(b"delsp", b"")) == "yes")
+        is_html = media_type in _MARKUP
         charset = token(part.parameters.get(b"charset", b""))
         self.declare("charset:", charset)
         if is_html and not charset and not body.isascii():
             found = re.search(_META_CHARSET, body[:_META_CHARSET_REACH])
             charset = token(found[1]) if found else ""
-        codec = codec_for(charset) if charset else ""
-        self.codec = self.codec or codec
-        text = self.text(body, codec)
+        text = self.text(body, charset)
+        if media_type in _CALENDARS:
+            text, is_html = invitation_as_html(text), True
         if is_html:
             self.html = self.html or HtmlReader(self.facts)
             text, hidden = self.html.read(text)
             if hidden:
                 self.unseen.append(hidden)
-        multiparts.add([text] if text else [], _RICHNESS.get(part.media_type, 0))
-        if part.file_name():
-            self.attach(part)
+        return text
 
     @cython.cfunc
-    def text(self, body: bytes, codec: str) -> str:
-        text: str = decode_text(body, codec)
+    def text(self, body: bytes, charset: str) -> str:
+        text: str
+        text, charset = decode_with_charset(body, charset)
+        self.charset = self.charset or charset
         if "\r" in text:
             text = text.replace("\r\n", "\n")
         return (text.replace("\0", "") if "\0" in text else text).strip()
 
     @cython.cfunc
-    def read_encoded_mail(self, part: _Part, mail: bytes, multiparts: Multiparts) -> cython.void:
+    def read_encoded_mail(self, part: _Part, multiparts: Multiparts) -> cython.void:
+        if self.encoded_nesting >= MAX_ENCODED_NESTING:
+            self.facts.add("limit:nesting")
+            self.attach(part)
+            return
+        mail = _body(part, multiparts)
         header = mail_header(mail, 0, KNOWN)
         self.add_attached_mail(part, header, multiparts)
         self.encoded_nesting += 1
@@ -230,12 +258,17 @@ class _MailReader:
         if len(self.attachments) >= MAX_ATTACHMENTS:
             self.facts.add("limit:attachments")
             return False
-        self.attachments.append((decode_field(part.file_name(), self.codec), part.media_type))
+        self.attachments.append((self.file_name(part), part.media_type))
         return True
 
     @cython.cfunc
+    def file_name(self, part: _Part) -> str:
+        return decode_field(part.file_name(), self.charset, decode_text)
+
+    @cython.cfunc
     def subject(self, header: Header) -> str:
-        return without_filter_tags(decode_field(header.first.get("subject", b""), self.codec))
+        subject = header.first.get("subject", b"")
+        return without_filter_tags(decode_field(subject, self.charset, decode_text))
 
     @cython.cfunc
     def joined(self, texts: list[str]) -> str:
@@ -244,6 +277,11 @@ class _MailReader:
             return text
         self.facts.add("limit:text")
         return _first_words(text, MAX_TEXT_CHARACTERS)
+
+
+@cython.cfunc
+def _body(part: _Part, multiparts: Multiparts) -> bytes:
+    return decode_body(multiparts.mail[part.header.body : multiparts.part_end], part.encoding)
 
 
 @cython.cfunc

@@ -11,8 +11,8 @@ import httpx
 import msgspec
 import uvicorn
 
+from hamsift.service.process import UVICORN_OPTIONS
 from hamsift.service.schema import Text
-from hamsift.service.worker import UVICORN_OPTIONS
 from tests.serving import eventually, free_port
 
 REPLY = {"verdict": "HAM", "spam_score": 0.0}

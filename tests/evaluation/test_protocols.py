@@ -4,7 +4,7 @@ import pytest
 
 from hamsift import Filter
 from hamsift.errors import InputError
-from hamsift.evaluation import cross_validated, held_out, online, summary
+from hamsift.evaluation import cross_validated, findings, held_out, online
 from hamsift.evaluation.examples import set_aside
 from hamsift.evaluation.mistakes import EXCERPT_LENGTH, KEPT_PER_LABEL
 from hamsift.evaluation.sampling import folds
@@ -31,7 +31,7 @@ def test_test_messages_that_were_learned_are_counted_and_announced():
     train = labelled(60)
     evaluation = held_out(train, train[:4] + labelled(16, seed=1))
     assert evaluation.seen_in_training == 4
-    assert "4 of the test messages (20.0%)" in summary.cautions(evaluation)[0]
+    assert "4 of the test messages (20.0%)" in findings.cautions(evaluation)[0]
 
 
 def test_the_learning_curve_ends_at_the_result_and_does_not_change_it():
@@ -95,8 +95,8 @@ def test_online_counts_only_the_mistakes_that_one_lesson_put_right():
 def test_an_online_run_on_a_sorted_file_is_called_meaningless():
     pairs = labelled(60)
     by_label = sorted(pairs, key=lambda pair: pair[1])
-    assert "order of arrival" in summary.cautions(online(by_label))[-1]
-    assert "order of arrival" not in "".join(summary.cautions(online(pairs)))
+    assert "order of arrival" in findings.cautions(online(by_label))[-1]
+    assert "order of arrival" not in "".join(findings.cautions(online(pairs)))
 
 
 def test_only_the_worst_mistakes_are_kept_and_only_in_part():
@@ -120,4 +120,4 @@ def test_nothing_to_test_is_an_error():
     [(0, "0.00%"), (0.9805, "98.05%"), (0.00006, "0.0060%"), (0.99996, "99.9960%"), (None, "n/a")],
 )
 def test_a_small_error_is_not_rounded_away(share, shown):
-    assert summary.percent(share) == shown
+    assert findings.percent(share) == shown

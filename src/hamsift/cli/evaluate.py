@@ -22,7 +22,7 @@ from hamsift.cli.options import add_filter_options, add_json_option, filter_opti
 from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options, source_options
 from hamsift.cli.terminal import DIM, YELLOW, paint, print_json, printable
-from hamsift.evaluation import Evaluation, cross_validated, held_out, online, summary
+from hamsift.evaluation import Evaluation, cross_validated, findings, held_out, online
 from hamsift.evaluation.report import write_report
 from hamsift.sources import Entry, Source
 
@@ -94,7 +94,7 @@ def _as_json(evaluation: Evaluation) -> dict[str, object]:
         "corrected": evaluation.corrected,
         "protocol": evaluation.protocol,
         "settings": evaluation.filter.settings,
-        "cautions": summary.cautions(evaluation),
+        "cautions": findings.cautions(evaluation),
     }
 
 
@@ -102,13 +102,13 @@ def _show(evaluation: Evaluation, sources: list[Source]) -> None:
     metrics = evaluation.metrics
     for source in sources:
         print(printable(f"Read {source.path} as {source.description}."))
-    print(summary.setup(evaluation).capitalize(), end=".\n\n")
+    print(findings.setup(evaluation).capitalize(), end=".\n\n")
     print(f"{'':4}{'called SPAM':>16}{'called HAM':>16}")
     print(f"spam{f'TP {metrics.tp:,}':>16}{f'FN {metrics.fn:,}':>16}")
     print(f"ham {f'FP {metrics.fp:,}':>16}{f'TN {metrics.tn:,}':>16}\n")
-    for name, value, meaning in summary.rows(evaluation):
+    for name, value, meaning in findings.rows(evaluation):
         print(f"{name:29}{value:>9}  {paint(meaning, DIM)}")
-    if cautions := summary.cautions(evaluation):
+    if cautions := findings.cautions(evaluation):
         print("", *(paint(line, YELLOW) for line in cautions), sep="\n")
 
 

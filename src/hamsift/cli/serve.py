@@ -58,9 +58,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from hamsift.service.access import Access
     from hamsift.service.metrics import Metrics
+    from hamsift.service.process import ServerProcess
     from hamsift.service.routes import ROUTES
     from hamsift.service.supervisor import supervise
-    from hamsift.service.worker import Worker
 
     logging.basicConfig(format="hamsift: %(message)s")
     given, classify_token = _token("HAMSIFT_TOKEN"), _token("HAMSIFT_CLASSIFY_TOKEN")
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     doors = serve_mail.doors(args)
     generated = _prepare_store(args, needs_token=not given)
     loopback = ip_address(listener.getsockname()[0]).is_loopback
-    worker = Worker(
+    process = ServerProcess(
         listener,
         Access((given or generated).encode(), classify_token.encode(), loopback),
         Metrics([route.path for route in ROUTES], args.workers),
@@ -78,7 +78,7 @@ def run(args: Namespace) -> int:
         doors,
     )
     print(f"hamsift is serving at {_page_address(listener, generated)}", flush=True)
-    return supervise(worker.run, args.workers, stopping=listener.close)
+    return supervise(process.run, args.workers, stopping=listener.close)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,17 +1,16 @@
 """The options of `hamsift serve` that open its doors to a mail server."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from ipaddress import ip_network
+from typing import TYPE_CHECKING
 
-from hamsift import Filter
 from hamsift.cli.main import UsageError
 from hamsift.mailserver.listener import Listener, Network
 from hamsift.mailserver.points import REQUIRED_POINTS
 from hamsift.mailserver.spamd.server import Spamd
 
-Door = Callable[[Filter], AbstractAsyncContextManager[None]]
+if TYPE_CHECKING:
+    from hamsift.service.process import Door
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def doors(args: Namespace) -> list[Door]:
+def doors(args: Namespace) -> list["Door"]:
     """Binds the sockets that were asked for."""
     if (args.allow_tell or args.spamd_users) and args.spamd is None:
         raise UsageError("--allow-tell and --spamd-users need --spamd")
@@ -53,12 +52,12 @@ def doors(args: Namespace) -> list[Door]:
     return [door(args) for address, door in wanted if address is not None]
 
 
-def _spamd_door(args: Namespace) -> Door:
+def _spamd_door(args: Namespace) -> "Door":
     listener = Listener(args.spamd, args.allow_clients)
     return lambda f: listener.serving(Spamd(f, args.allow_tell, args.spamd_users).converse)
 
 
-def _milter_door(args: Namespace) -> Door:
+def _milter_door(args: Namespace) -> "Door":
     from hamsift.mailserver.milter import Milter
 
     listener = Listener(args.milter, args.allow_clients)

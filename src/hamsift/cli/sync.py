@@ -33,7 +33,7 @@ from hamsift.mailserver.sync.account import Account, Fetched
 from hamsift.mailserver.sync.ledger import Ledger, open_ledger
 from hamsift.mailserver.sync.maildir import Maildir
 from hamsift.mailserver.sync.roles import Role, assign_roles
-from hamsift.mailserver.sync.syncer import Summary, sync
+from hamsift.mailserver.sync.syncer import RoundCounts, sync
 
 MAX_INTERVAL = 24 * 60 * 60
 
@@ -71,7 +71,7 @@ def run(args: Namespace) -> int:
         if args.watch:
             _watch(args, spam_filter, connect, ledger)
         with connect() as account:
-            _print_summary(args, _round(args, spam_filter, account, ledger))
+            _print_counts(args, _round(args, spam_filter, account, ledger))
     return 0
 
 
@@ -81,15 +81,15 @@ def _watch(args: Namespace, spam_filter: Filter, connect: Connect, ledger: Ledge
         try:
             with connect() as account:
                 while True:
-                    if (summary := _round(args, spam_filter, account, ledger)) != Summary():
-                        _print_summary(args, summary)
+                    if (counts := _round(args, spam_filter, account, ledger)) != RoundCounts():
+                        _print_counts(args, counts)
                     account.wait(args.interval)
         except UnavailableError as error:
             warn(f"{error}; trying again in {args.interval:g} s")
             time.sleep(args.interval)
 
 
-def _round(args: Namespace, spam_filter: Filter, account: Account, ledger: Ledger) -> Summary:
+def _round(args: Namespace, spam_filter: Filter, account: Account, ledger: Ledger) -> RoundCounts:
     roles = assign_roles(account.folders(), args.junk, args.skip)
     return sync(
         spam_filter, account, roles, ledger, move=args.move, user=args.user, progress=_progress
@@ -143,15 +143,15 @@ def _print_roles(roles: dict[str, Role]) -> None:
         print(f"{role + ':':9}{', '.join(names)}", flush=True)
 
 
-def _print_summary(args: Namespace, summary: Summary) -> None:
+def _print_counts(args: Namespace, counts: RoundCounts) -> None:
     if args.json:
-        print_json(summary)
+        print_json(counts)
     else:
-        parts = [f"Learned {summary.spam_lessons:,} spam and {summary.ham_lessons:,} ham"]
+        parts = [f"Learned {counts.spam_lessons:,} spam and {counts.ham_lessons:,} ham"]
         for count, text in [
-            (summary.forgotten, f"forgot {counted(summary.forgotten, 'lesson')}"),
-            (summary.filed, f"filed {summary.filed:,} in Junk"),
-            (summary.skipped, f"skipped {summary.skipped:,} (too large, or not mail)"),
+            (counts.forgotten, f"forgot {counted(counts.forgotten, 'lesson')}"),
+            (counts.filed, f"filed {counts.filed:,} in Junk"),
+            (counts.skipped, f"skipped {counts.skipped:,} (too large, or not mail)"),
         ]:
             if count:
                 parts.append(text)

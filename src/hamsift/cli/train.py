@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from hamsift import Filter
 
 Pair = tuple[str | bytes, Label]
-Outcome = tuple[dict[str, Any], str]
+Receipt = tuple[dict[str, Any], str]
 """What was done, as JSON fields and as a sentence."""
 
 
@@ -140,7 +140,7 @@ def _packed_lessons(args: Namespace, pairs: list[Pair]) -> bytes:
     return pack([Learn.of(message, label, args.id, args.user) for message, label in pairs])
 
 
-def _store(args: Namespace, intake: Intake, spool: Spool) -> Outcome:
+def _store(args: Namespace, intake: Intake, spool: Spool) -> Receipt:
     totals = intake.totals()
     total = totals["spam"] + totals["ham"]
     if intake.last is None:
@@ -161,7 +161,7 @@ def _store(args: Namespace, intake: Intake, spool: Spool) -> Outcome:
     )
 
 
-def _correct(spam_filter: "Filter", pair: Pair, args: Namespace) -> Outcome:
+def _correct(spam_filter: "Filter", pair: Pair, args: Namespace) -> Receipt:
     message, label = pair
     learned = spam_filter.learn(message, label, id=args.id, user=args.user)
     if learned.previous_label == label:

@@ -15,7 +15,7 @@ from msgspec import structs
 from hamsift.cli.options import add_json_option, add_store_option, open_filter
 from hamsift.cli.progress import progress
 from hamsift.cli.terminal import YELLOW, paint, print_json
-from hamsift.evaluation.summary import percent
+from hamsift.evaluation.findings import percent
 from hamsift.evaluation.tuning import (
     ALPHAS,
     FOLDS,

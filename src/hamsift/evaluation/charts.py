@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from hamsift.evaluation.findings import percent
 from hamsift.evaluation.metrics import Confusion, Outcome, reliability
 from hamsift.evaluation.plot import Axis, Plot, log_count_axis, log_share_axis, share_axis
 from hamsift.evaluation.ranking import Ranking
 from hamsift.evaluation.record import CurvePoint
-from hamsift.evaluation.summary import percent
 
 BARS = 60
 LINEAR_LOG_ODDS = 5

@@ -10,9 +10,10 @@ from typing import Unpack
 from hamsift.errors import InputError
 from hamsift.evaluation import sampling
 from hamsift.evaluation.examples import Example, Labelled, set_aside
-from hamsift.evaluation.record import CurvePoint, Evaluation, Progress
+from hamsift.evaluation.record import CurvePoint, Evaluation
 from hamsift.evaluation.sampling import Split
 from hamsift.model.settings import Options
+from hamsift.plumbing.progress import Progress
 
 CURVE_STRIDES = (729, 243, 81, 27, 9, 3)
 """A learning curve has a point at one in so many messages."""
@@ -24,7 +25,7 @@ def held_out(
     test: Labelled,
     *,
     curve: bool = False,
-    progress: Progress | None = None,
+    progress: Progress[Example] | None = None,
     **options: Unpack[Options],
 ) -> Evaluation:
     """Learns one set of messages, then classifies another."""
@@ -39,7 +40,7 @@ def cross_validated(
     folds: int,
     *,
     curve: bool = False,
-    progress: Progress | None = None,
+    progress: Progress[Example] | None = None,
     **options: Unpack[Options],
 ) -> Evaluation:
     """Classifies each message once, with a filter that learned all the other folds."""
@@ -53,7 +54,7 @@ def online(
     *,
     only_mistakes: bool = False,
     ungroup: bool = False,
-    progress: Progress | None = None,
+    progress: Progress[Example] | None = None,
     **options: Unpack[Options],
 ) -> Evaluation:
     """TREC's protocol: from an empty model, classifies each message in turn and then learns it.

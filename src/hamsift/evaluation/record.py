@@ -1,7 +1,7 @@
 """Teaches and tests a throwaway filter, and keeps the record of how it did."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -12,10 +12,8 @@ from hamsift.evaluation.mistakes import WorstMistakes
 from hamsift.evaluation.sampling import Split
 from hamsift.message import Label
 from hamsift.model.settings import Options
+from hamsift.plumbing.progress import Progress
 from hamsift.store import Learn
-
-Progress = Callable[[Sequence[Example], str, int], Iterable[Example]]
-"""Passes examples through, given what is being done with them and how many there are."""
 
 
 class CurvePoint(NamedTuple):
@@ -32,7 +30,9 @@ class CurvePoint(NamedTuple):
 
 
 class Evaluation:
-    def __init__(self, protocol: str, options: Options, progress: Progress | None = None) -> None:
+    def __init__(
+        self, protocol: str, options: Options, progress: Progress[Example] | None = None
+    ) -> None:
         self.protocol = protocol
         self._options = options | Options(starter=bool(options.get("starter")))
         self._progress = progress

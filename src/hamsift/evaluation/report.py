@@ -5,11 +5,11 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from hamsift.evaluation import charts, summary
+from hamsift.evaluation import charts, findings
+from hamsift.evaluation.findings import percent
 from hamsift.evaluation.metrics import Confusion, rank
 from hamsift.evaluation.mistakes import Mistake
 from hamsift.evaluation.record import Evaluation
-from hamsift.evaluation.summary import percent
 from hamsift.store.files import written_whole
 
 INDICATORS = 15
@@ -40,7 +40,7 @@ def write_report(path: Path, evaluation: Evaluation, title: str) -> None:
 def render(evaluation: Evaluation, title: str) -> str:
     parts = [
         _heading(evaluation, title),
-        *(f'<p class="caution">{_text(line)}</p>' for line in summary.cautions(evaluation)),
+        *(f'<p class="caution">{_text(line)}</p>' for line in findings.cautions(evaluation)),
         _section("Verdicts", _verdicts(evaluation)),
         _section("Scores", _charts(evaluation)),
         _section("Top indicators", _indicators(evaluation)),
@@ -56,7 +56,7 @@ def _heading(evaluation: Evaluation, title: str) -> str:
         f'<header><p class="brand">hamsift evaluation</p><h1>'
         f'<span class="ham">{metrics.fp:,} of {metrics.ham:,} ham lost</span>, '
         f'<span class="spam">{metrics.tp:,} of {metrics.spam:,} spam caught</span></h1>'
-        f"<p>{_text(title)}<br>{_text(summary.setup(evaluation))}</p></header>"
+        f"<p>{_text(title)}<br>{_text(findings.setup(evaluation))}</p></header>"
     )
 
 
@@ -67,7 +67,7 @@ def _verdicts(evaluation: Evaluation) -> Iterator[str]:
     yield _column([_card("Confusion matrix", _matrix(metrics)), _card("Class balance", balance)])
     rows = "".join(
         f"<tr><th>{name}</th><td><b>{value}</b></td><td>{meaning}</td></tr>"
-        for name, value, meaning in summary.rows(evaluation)
+        for name, value, meaning in findings.rows(evaluation)
     )
     yield _card("Figures", f'<table class="figures">{rows}</table>')
 

@@ -11,9 +11,10 @@ from hamsift import Filter
 from hamsift.errors import InputError
 from hamsift.evaluation.examples import Example, set_aside
 from hamsift.evaluation.metrics import Confusion, Outcome, confusion, rank
-from hamsift.evaluation.record import Evaluation, Progress
+from hamsift.evaluation.record import Evaluation
 from hamsift.evaluation.sampling import Split, folds
 from hamsift.model.settings import Options
+from hamsift.plumbing.progress import Progress
 from hamsift.store import Learn
 
 FOLDS = 5
@@ -48,7 +49,7 @@ def tune(
     filter: Filter,
     ham_loss: float,
     alphas: Sequence[float] = ALPHAS,
-    progress: Progress | None = None,
+    progress: Progress[Example] | None = None,
 ) -> Tuning:
     """The settings that lose at most `ham_loss` of ham. The filter is not changed."""
     if not 0 < ham_loss < 1:

@@ -6,7 +6,7 @@ most a lesson, which is not counted twice, and never a move.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -22,17 +22,16 @@ from hamsift.mailserver.sync.roles import Role
 from hamsift.mailserver.sync.rules import Copy, History, advance
 from hamsift.mailserver.sync.spool import Spool, open_spool
 from hamsift.message import looks_like_mail
+from hamsift.plumbing.progress import Progress
 from hamsift.store import Forget, Learn
 
 BATCH = 200
 
 Item = TypeVar("Item")
-Progress = Callable[[Iterable[Fetched], str, int], Iterable[Fetched]]
-"""Passes the mail of a folder through, given its name and how much there is."""
 
 
 @dataclass
-class Summary:
+class RoundCounts:
     spam_lessons: int = 0
     ham_lessons: int = 0
     forgotten: int = 0
@@ -49,15 +48,15 @@ def sync(
     *,
     move: bool,
     user: str | None,
-    progress: Progress,
-) -> Summary:
+    progress: Progress[Fetched],
+) -> RoundCounts:
     with open_spool() as spool:
         round_ = _Round(spam_filter, account, roles, ledger, spool, user, progress)
         copies = round_.survey()
         round_.teach(copies)
         if move:
             round_.file_spam(copies)
-    return round_.summary
+    return round_.counts
 
 
 class _Arrival(NamedTuple):
@@ -75,8 +74,8 @@ class _Round:
     ledger: Ledger
     spool: Spool
     user: str | None
-    progress: Progress
-    summary: Summary = field(default_factory=Summary)
+    progress: Progress[Fetched]
+    counts: RoundCounts = field(default_factory=RoundCounts)
 
     def survey(self) -> dict[str, list[Copy]]:
         """The copies of each delivery that the account holds now."""
@@ -124,7 +123,7 @@ class _Round:
                 moved = [self.account.move(copy.folder, copy.key, junk) for copy in found]
                 filed = replace(judged, was_junk=all(moved))
                 self.ledger.record({delivery: filed if any(moved) else history})
-                self.summary.filed += sum(moved)
+                self.counts.filed += sum(moved)
 
     def _take_in(self, folder: str, keys: list[str]) -> None:
         fetched = self.progress(self.account.fetch(folder, keys), folder, len(keys))
@@ -135,7 +134,7 @@ class _Round:
     def _read(self, fetched: Fetched) -> _Arrival:
         key, mail, arrived = fetched
         if mail is None or not looks_like_mail(mail):
-            self.summary.skipped += 1
+            self.counts.skipped += 1
             return _Arrival(key)
         content = Learn.of(mail, "ham", user=self.user)  # Its label is set when it is taught.
         delivery = f"{content.digest}:{xxh3_64_hexdigest(last_hop(mail))}"
@@ -168,9 +167,9 @@ class _Round:
         self.ledger.record({delivery: due[delivery] for delivery in requests})
         for delivery, previous in zip(requests, previous_labels, strict=True):
             if (label := due[delivery].label) != previous:
-                self.summary.spam_lessons += label == "spam"
-                self.summary.ham_lessons += label == "ham"
-                self.summary.forgotten += label is None
+                self.counts.spam_lessons += label == "spam"
+                self.counts.ham_lessons += label == "ham"
+                self.counts.forgotten += label is None
 
     def _is_spam(self, content: Learn) -> bool:
         """A mail that the user has once called ham is not spam when it is delivered again."""

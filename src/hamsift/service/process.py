@@ -1,4 +1,4 @@
-"""One worker process: it opens the filter, serves every door, and drains on SIGTERM."""
+"""One process of the server: it opens the filter, serves every door, and drains on SIGTERM."""
 
 import asyncio
 import signal
@@ -45,7 +45,7 @@ UVICORN_OPTIONS: dict[str, Any] = {
 
 
 @dataclass
-class Worker:
+class ServerProcess:
     """Made in the parent, and run in each process forked from it."""
 
     listener: socket.socket

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from hamsift import Filter
-from hamsift.cli import parallel, spool
+from hamsift.cli import parallel
+from hamsift.plumbing import spool
 from tests.cli.running import COMMAND, SIX_MESSAGES, TEXTBOOK, fields, lessons, output, refusal, run
 from tests.sources.samples import mail, mbox
 

@@ -61,7 +61,7 @@ def test_every_fold_has_the_same_balance_even_from_a_sorted_file():
 def test_messages_past_the_memory_limit_come_back_the_same(monkeypatch):
     pairs = labelled(60)
     expected = scores(cross_validated(pairs, 3))
-    monkeypatch.setattr("hamsift.evaluation.examples.MEMORY_BYTES", 500)
+    monkeypatch.setattr("hamsift.plumbing.spool.MEMORY_BYTES", 500)
     assert scores(cross_validated(iter(pairs), 3)) == expected
 
 

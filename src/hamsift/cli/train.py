@@ -13,8 +13,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, structs
@@ -31,11 +31,11 @@ from hamsift.cli.options import (
 from hamsift.cli.parallel import batched, on_every_core
 from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options, source_options
-from hamsift.cli.spool import Spool, pack
 from hamsift.cli.terminal import counted, printable, report, warn
 from hamsift.errors import InputError
 from hamsift.message import Label
 from hamsift.model.settings import Settings
+from hamsift.plumbing.spool import Spool, pack
 from hamsift.sources import STANDARD_INPUT, Source
 from hamsift.store import Learn
 
@@ -110,12 +110,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     Settings().with_options(**filter_options(args))  # A bad value is refused before a long read.
     intake = Intake()
-    with closing(Spool()) as spool:
+    # Each source is read only once, so it can be a pipe, or a Maildir that is in use.
+    with Spool(list[Learn]) as spool:
         pairs = progress(intake.read(_sources(args)), "Reading")
         batches = batched(pairs, lambda pair: len(pair[0]))
         for packed in on_every_core(partial(_packed_lessons, args), batches):
-            spool.add(packed)
-        fields, sentence = _store(args, intake, spool)
+            spool.add_packed(packed)
+        fields, sentence = _store(args, intake, chain.from_iterable(spool))
     fields |= intake.totals() | {"sources": intake.summaries}
     report(args, fields, *map(str, intake.summaries), sentence)
     return 0
@@ -140,7 +141,7 @@ def _packed_lessons(args: Namespace, pairs: list[Pair]) -> bytes:
     return pack([Learn.of(message, label, args.id, args.user) for message, label in pairs])
 
 
-def _store(args: Namespace, intake: Intake, spool: Spool) -> Receipt:
+def _store(args: Namespace, intake: Intake, lessons: Iterable[Learn]) -> Receipt:
     totals = intake.totals()
     total = totals["spam"] + totals["ham"]
     if intake.last is None:
@@ -154,7 +155,7 @@ def _store(args: Namespace, intake: Intake, spool: Spool) -> Receipt:
             warn("--user changes nothing here: the store was not made with --per-user")
         if total == 1:
             return _correct(spam_filter, intake.last, args)
-        tally = spam_filter.learn_many(progress(spool, "Learning", total), user=args.user)
+        tally = spam_filter.learn_many(progress(lessons, "Learning", total), user=args.user)
     return structs.asdict(tally), (
         f"Learned {counted(tally.added, 'new message')}; "
         f"{tally.relabelled:,} relabelled, {tally.unchanged:,} already known."

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from tempfile import SpooledTemporaryFile
-from typing import IO
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from hamsift.message import Label
+from hamsift.plumbing.spool import Spool
 from hamsift.sources import Entry
 from hamsift.store import Learn
 
-MEMORY_BYTES = 32 << 20
-
 Labelled = Iterable[tuple[str | bytes, str] | Entry | Learn]
-
-_decode = msgpack.Decoder(tuple[Learn, str]).decode
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -23,25 +18,21 @@ class Example(Struct, frozen=True, gc=False):
 
     label: Label
     digest: str
-    _file: IO[bytes]
-    _offset: int
-    _size: int
+    _spool: Spool[tuple[Learn, str]]
+    _position: int
 
     def load(self) -> tuple[Learn, str]:
         """The message as a lesson to be learned, and where the user can find it."""
-        self._file.seek(self._offset)
-        return _decode(self._file.read(self._size))
+        return self._spool.get(self._position)
 
 
 @contextmanager
 def set_aside(messages: Labelled) -> Iterator[list[Example]]:
-    """Past `MEMORY_BYTES`, the content moves to a private temporary file that has no name."""
-    with SpooledTemporaryFile(MEMORY_BYTES) as file:
+    with Spool(tuple[Learn, str]) as spool:
         examples = []
         for request, place in _read(messages):
-            offset = file.tell()
-            size = file.write(msgpack.encode((request, place.encode(errors="replace").decode())))
-            examples.append(Example(request.label, request.digest, file, offset, size))
+            position = spool.add((request, place.encode(errors="replace").decode()))
+            examples.append(Example(request.label, request.digest, spool, position))
         yield examples
 
 

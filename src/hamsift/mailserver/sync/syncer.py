@@ -20,9 +20,9 @@ from hamsift.mailserver.sync.account import Account, Fetched
 from hamsift.mailserver.sync.ledger import Ledger
 from hamsift.mailserver.sync.roles import Role
 from hamsift.mailserver.sync.rules import Copy, History, advance
-from hamsift.mailserver.sync.spool import Spool, open_spool
 from hamsift.message import looks_like_mail
 from hamsift.plumbing.progress import Progress
+from hamsift.plumbing.spool import Spool
 from hamsift.store import Forget, Learn
 
 BATCH = 200
@@ -50,7 +50,7 @@ def sync(
     user: str | None,
     progress: Progress[Fetched],
 ) -> RoundCounts:
-    with open_spool() as spool:
+    with Spool(Learn) as spool:
         round_ = _Round(spam_filter, account, roles, ledger, spool, user, progress)
         copies = round_.survey()
         round_.teach(copies)
@@ -72,10 +72,13 @@ class _Round:
     account: Account
     roles: Mapping[str, Role]
     ledger: Ledger
-    spool: Spool
+    spool: Spool[Learn]
+    """Holds the content of fetched mail, so that none is downloaded twice in a round."""
     user: str | None
     progress: Progress[Fetched]
     counts: RoundCounts = field(default_factory=RoundCounts)
+    positions: dict[str, int] = field(default_factory=dict)
+    """Where each delivery is in the spool."""
 
     def survey(self) -> dict[str, list[Copy]]:
         """The copies of each delivery that the account holds now."""
@@ -114,7 +117,7 @@ class _Round:
         }
         self._spool(waiting)
         for delivery, found in waiting.items():
-            if (content := self.spool.get(delivery)) is None:
+            if (content := self._content(delivery)) is None:
                 continue
             history = histories[delivery]
             judged = replace(history, may_file=False, ours=self._is_spam(content))
@@ -138,7 +141,7 @@ class _Round:
             return _Arrival(key)
         content = Learn.of(mail, "ham", user=self.user)  # Its label is set when it is taught.
         delivery = f"{content.digest}:{xxh3_64_hexdigest(last_hop(mail))}"
-        self.spool.put(delivery, content)
+        self.positions[delivery] = self.spool.add(content)
         if delivery in self.ledger.histories:
             return _Arrival(key, delivery)
         tagged, first_sync = is_tagged_spam(mail), self.ledger.first_sync
@@ -150,10 +153,14 @@ class _Round:
         """Fetches again the deliveries that an earlier round took in."""
         keys = defaultdict(list)
         for delivery, found in copies.items():
-            if delivery not in self.spool:
+            if delivery not in self.positions:
                 keys[found[0].folder].append(found[0].key)
         for folder in keys:
             self._take_in(folder, keys[folder])
+
+    def _content(self, delivery: str) -> Learn | None:
+        """None for mail that has left the account since it was listed."""
+        return self.spool.get(self.positions[delivery]) if delivery in self.positions else None
 
     def _give_lessons(self, due: Mapping[str, History], copies: Mapping[str, list[Copy]]) -> None:
         self._spool({delivery: copies[delivery] for delivery in due})
@@ -161,7 +168,7 @@ class _Round:
         for delivery, history in due.items():
             if history.label is None:
                 requests[delivery] = Forget.of(id=history.digest, user=self.user)
-            elif content := self.spool.get(delivery):
+            elif content := self._content(delivery):
                 requests[delivery] = structs.replace(content, label=history.label)
         previous_labels = self.filter.teach(list(requests.values()))
         self.ledger.record({delivery: due[delivery] for delivery in requests})

@@ -1,6 +1,6 @@
 """The ceilings for the service: handlers that only decode the JSON and reply.
 
-They run on uvicorn with the service's own settings: `python -m benchmarks.empty_servers KIND PORT`.
+They run on uvicorn at its fastest settings: `python -m benchmarks.empty_servers KIND PORT`.
 """
 
 import subprocess
@@ -11,11 +11,19 @@ import httpx
 import msgspec
 import uvicorn
 
-from hamsift.service.process import UVICORN_OPTIONS
 from hamsift.service.schema import Text
 from tests.serving import eventually, free_port
 
 REPLY = {"verdict": "HAM", "spam_score": 0.0}
+UVICORN_OPTIONS = {
+    "interface": "asgi3",
+    "lifespan": "off",
+    "ws": "none",
+    "access_log": False,
+    "log_config": None,
+    "proxy_headers": False,
+    "server_header": False,
+}
 
 
 def bare():

@@ -6,7 +6,7 @@ import pytest
 
 from hamsift.message import MAX_MESSAGE_BYTES
 from hamsift.service.app import HELD_BYTES
-from hamsift.service.exchange import BodyReader, Refusal
+from hamsift.service.exchange import BodyReader, Incoming, Refusal
 from hamsift.service.schema import MAX_BATCH_BYTES
 from tests.service.examples import AS_JSON, AS_MAIL, mail
 from tests.service.wire import BODY, connect, head, reply
@@ -83,14 +83,15 @@ def test_bodies_share_a_budget_until_they_are_released():
     reader = BodyReader(budget=25)
 
     async def upload():
-        more = iter([True, True, False])
+        ends = iter([False, False, True])
 
-        async def receive():
+        async def receive(incoming):
             await asyncio.sleep(0)
-            return {"type": "http.request", "body": b"x" * 10, "more_body": next(more)}
+            incoming.complete = next(ends)
+            return b"x" * 10
 
         try:
-            return len(await reader.read(receive, {}, limit=100))
+            return len(await reader.read(Incoming("POST", "/", b"", {}, True), receive, limit=100))
         except Refusal as refusal:
             return refusal.reply.status
 

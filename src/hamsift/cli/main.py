@@ -46,7 +46,6 @@ EXTRAS = {
     "kilter": "milter",
     "prometheus_client": "serve",
     "redis": "cluster",
-    "uvicorn": "serve",
     "uvloop": "serve",
     "zstandard": "cluster",
 }

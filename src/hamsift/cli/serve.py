@@ -23,8 +23,6 @@ from hamsift.cli.options import add_filter_options, open_filter
 from hamsift.cli.terminal import warn
 from hamsift.errors import InputError, UnavailableError
 
-BACKLOG = 2048
-
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -82,6 +80,8 @@ def run(args: Namespace) -> int:
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    from hamsift.plumbing.accepting import BACKLOG
+
     if not host:
         # An unset shell variable must not open the service to every network.
         raise InputError("--host is empty")

@@ -3,18 +3,18 @@
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_address
 from pathlib import Path
 from typing import Any
 
 from hamsift.errors import InputError
+from hamsift.plumbing.accepting import Conversation, accepting
 
 Network = IPv4Network | IPv6Network
-Conversation = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
-BACKLOG = 1024
 DRAIN_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -37,26 +37,8 @@ class Listener:
             self._socket.close()
             raise InputError(f"other machines can reach {address}: list them in --allow-clients")
 
-    @asynccontextmanager
-    async def serving(self, converse: Conversation) -> AsyncIterator[None]:
-        """Holds a conversation on each connection. Leaving gives those under way time to end."""
-        under_way: set[asyncio.Task[None]] = set()
-
-        def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            task = asyncio.create_task(self._attend(converse, reader, writer))
-            under_way.add(task)
-            task.add_done_callback(under_way.discard)
-
-        server = await asyncio.start_server(accept, sock=self._socket, backlog=BACKLOG)
-        try:
-            yield
-        finally:
-            server.close()
-            if under_way:
-                await asyncio.wait(under_way, timeout=DRAIN_SECONDS)
-            for task in under_way:
-                task.cancel()
-            await asyncio.gather(*under_way, return_exceptions=True)
+    def serving(self, converse: Conversation) -> AbstractAsyncContextManager[None]:
+        return accepting(self._socket, partial(self._attend, converse), DRAIN_SECONDS)
 
     async def _attend(
         self, converse: Conversation, reader: asyncio.StreamReader, writer: asyncio.StreamWriter

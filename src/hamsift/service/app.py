@@ -1,4 +1,4 @@
-"""The ASGI application: finds a request's route, checks it, runs it and sends the reply."""
+"""Finds a request's route, checks the request, and runs the route's handler."""
 
 import logging
 import traceback
@@ -14,12 +14,12 @@ from hamsift.service.exchange import (
     JSON,
     MAIL,
     BodyReader,
-    Event,
+    BrokenRequest,
+    Incoming,
     Receive,
     Refusal,
     Reply,
     Request,
-    Send,
     media_type,
     parse_query,
 )
@@ -44,32 +44,31 @@ class App:
         self._fixed = fixed_replies()
         self._bodies = BodyReader(HELD_BYTES)
 
-    async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+    async def answer(self, incoming: Incoming, receive: Receive) -> Reply:
         try:
-            status, body, media_type, extra = await self._answer(scope, receive)
+            return await self._dispatch(incoming, receive)
+        except BrokenRequest:
+            raise
         except Exception as error:
-            status, body, media_type, extra = _refusal(error).reply
-            self._metrics.count("4xx" if status < 500 else "5xx")
-        headers = [(b"content-type", media_type), (b"content-length", b"%d" % len(body)), *extra]
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": body})
+            reply = _refusal(error).reply
+            self._metrics.count("4xx" if reply.status < 500 else "5xx")
+            return reply
 
-    async def _answer(self, scope: Event, receive: Receive) -> Reply:
+    async def _dispatch(self, incoming: Incoming, receive: Receive) -> Reply:
         started = perf_counter()
-        path, method = scope["path"], scope["method"]
+        path, method, headers = incoming.path, incoming.method, incoming.headers
         if path in self._fixed:
             _check_method(method, "GET")
             return self._fixed[path]
         route, id = self._find(path)
         if method != route.method:
             _check_method(method, route.method)
-        headers = dict(scope["headers"])
         if route.right:
             self._access.check(route.right, headers)
-        request = Request(id, parse_query(scope["query_string"], route.query), False, b"")
+        request = Request(id, parse_query(incoming.query, route.query), False, b"")
         if route.body:
             request.is_mail = media_type(headers, route.body.media_types) == MAIL
-            request.body = await self._bodies.read(receive, headers, route.body.limit)
+            request.body = await self._bodies.read(incoming, receive, route.body.limit)
         try:
             reply = await route.handler(self._api, request)
         finally:

@@ -1,99 +1,163 @@
-"""uvicorn's HTTP connection, with the bounds that it leaves to a proxy in front of it."""
+"""One HTTP/1.1 connection: its requests are answered in turn, and a client may not stall it."""
 
 import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from email.utils import formatdate
+from functools import lru_cache
 from http import HTTPStatus
-from typing import Any
-
-import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from math import inf
 
 from hamsift.message import MAX_MESSAGE_BYTES
-from hamsift.service.exchange import Refusal
+from hamsift.service.exchange import BrokenRequest, Incoming, Receive, Reply
+from hamsift.service.parser import RequestParser
 
-MAX_HEAD_BYTES = 64 << 10
-MAX_REQUEST_BYTES = 2 * MAX_MESSAGE_BYTES
-"""A refused body is read and dropped up to here, so that a client still sending sees the 413."""
-MIN_PROGRESS_BYTES = 64 << 10
+Answer = Callable[[Incoming, Receive], Awaitable[Reply]]
+
+IDLE_SECONDS = 75
+"""Longer than the minute after which load balancers drop an idle connection themselves."""
+STEP_BYTES = 64 << 10
+"""A client must send or take this much, or finish, before our patience runs out."""
+MAX_SKIPPED_BYTES = 2 * MAX_MESSAGE_BYTES
 
 
-class Connection(HttpToolsProtocol):
-    """Closed when it keeps us waiting for `patience` seconds with too little progress."""
-
-    def __init__(self, *, patience: float, **options: Any) -> None:
-        super().__init__(**options)
+class Connection:
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, patience: float
+    ) -> None:
+        self._reader, self._writer = reader, writer
         self._patience = patience
-        self._received = 0
-        """Bytes of the current request, not counting the read that it began in."""
-        self._awaited: object = None
-        """The request that the client owed us at the last look."""
-        self._progress = 0
+        self._parser = RequestParser()
+        self._request: Incoming | None = None
+        self._owes_reply = True
+        """A new connection is owed one too, if only to say that its request came too late."""
+        self._stopping = False
+        self._seconds_left = patience
+        self._step_left = STEP_BYTES
+        writer.transport.set_write_buffer_limits(0)  # So that `drain` waits for the last byte.
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._timer = self.loop.call_later(self._patience, self._look_for_stall)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._timer.cancel()
-        super().connection_lost(exc)
-
-    def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
-        request = self.scope
+    async def serve(self, answer: Answer) -> None:
         try:
-            self.parser.feed_data(data)
-        except httptools.HttpParserError:
-            self._refuse(400, "the request is not valid HTTP")
-        except httptools.HttpParserUpgrade as offer:
-            self._decline_upgrade(data[offer.args[0] :])
-        if self.scope is request:
-            self._count(len(data))
+            while await self._exchange(answer):
+                pass
+        except BrokenRequest as fault:
+            self._hang_up(fault.reply)
+        except OSError:
+            pass  # The client has gone.
+        finally:
+            self._writer.close()
+        with suppress(OSError):
+            await self._writer.wait_closed()
+
+    def stop(self) -> None:
+        """Closes as soon as no request is under way."""
+        self._stopping = True
+        if self._request is None and not self._parser.in_head:
+            self._writer.close()
+
+    def count_second(self) -> None:
+        """Time is counted, not read from a clock, so that our own pauses cost a client nothing."""
+        self._seconds_left -= 1
+        if self._seconds_left >= 0:
+            return
+        if self._writer.transport.get_write_buffer_size():
+            self._writer.transport.abort()
         else:
-            self._received = 0
+            self._hang_up(BrokenRequest(408, "the request arrived too slowly").reply)
 
-    def _should_upgrade(self) -> bool:
-        """Keeps uvicorn from answering such a request, whose body the parser has skipped."""
-        return True
+    async def _exchange(self, answer: Answer) -> bool:
+        """Answers one request, and says whether another may follow."""
+        while not self._parser.requests:
+            await self._read()
+        request = self._request = self._parser.requests.popleft()
+        self._owes_reply = True
+        self._wait(inf if request.complete else self._patience)
+        reply = await answer(request, self._receive)
+        # A client that was never asked for its body may send it or not: what follows is ambiguous.
+        keep_alive = request.keep_alive and not (self._stopping or request.awaits_continue())
+        await self._send(_encode(reply, keep_alive, with_body=request.method != "HEAD"))
+        if not request.complete:
+            await self._skip_body(request)
+        if self._parser.requests:
+            await asyncio.sleep(0)  # Pipelined requests take turns with other connections.
+        self._request = None
+        self._owes_reply = self._parser.in_head or self._parser.fault is not None
+        self._wait(self._patience if self._owes_reply else IDLE_SECONDS)
+        return keep_alive and not self._stopping
 
-    def _decline_upgrade(self, rest: bytes) -> None:
-        """Reads the request again without its offer of HTTP/2, which Java's client always makes."""
-        kept = [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
-        if len(kept) == len(self.headers):
-            self._refuse(400, "this is not a proxy")
-            return
-        start = b"%b %b HTTP/1.1" % (self.scope["method"].encode(), self.url)
-        self.parser = httptools.HttpRequestParser(self)
-        self.data_received(b"\r\n".join([start, *kept, b"", rest]))
+    async def _receive(self, request: Incoming) -> bytes:
+        if request.awaits_continue():
+            del request.headers[b"expect"]
+            self._write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        while not (request.pieces or request.complete):
+            await self._read()
+        if request.complete:
+            self._wait(inf)
+        return request.take()
 
-    def _count(self, size: int) -> None:
-        self._received += size
-        if self._received > MAX_HEAD_BYTES and self._in_head():
-            self._refuse(431, f"the headers are larger than {MAX_HEAD_BYTES >> 10} KiB")
-        elif self._received > MAX_REQUEST_BYTES:
-            self.transport.abort()
+    async def _skip_body(self, request: Incoming) -> None:
+        """Closing on a client that is still sending could keep it from seeing the refusal."""
+        skipped = 0
+        while not request.complete:
+            await self._read()
+            skipped += len(request.take())
+            if skipped > MAX_SKIPPED_BYTES:
+                raise ConnectionAbortedError
 
-    def _in_head(self) -> bool:
-        return self.cycle is None or self.cycle.scope is not self.scope
+    async def _read(self) -> None:
+        if self._parser.fault:
+            raise self._parser.fault
+        try:
+            data = await self._reader.read(STEP_BYTES)
+        except OSError:
+            data = b""
+        if not data:
+            self._owes_reply &= self._request is not None
+            raise BrokenRequest(400, "the connection closed before the body was complete")
+        if self._request is None and not self._owes_reply:
+            self._owes_reply = True
+            self._wait(self._patience)
+        self._step_left -= len(data)
+        if self._step_left <= 0:
+            self._wait(self._patience)
+        self._parser.feed(data)
 
-    def _look_for_stall(self) -> None:
-        unsent = self.transport.get_write_buffer_size()
-        progress = self._received - unsent
-        working = not (self._in_head() or self.cycle.more_body or self.cycle.response_complete)
-        waiting = unsent or not (working or self.timeout_keep_alive_task)
-        slow = abs(progress - self._progress) < MIN_PROGRESS_BYTES
-        if waiting and slow and self._awaited is self.scope:
-            self._refuse(408, "the request arrived too slowly")
-            if unsent:
-                self.transport.abort()
-        self._awaited, self._progress = self.scope if waiting else False, progress
-        self._timer = self.loop.call_later(self._patience, self._look_for_stall)
+    async def _send(self, reply: bytes) -> None:
+        self._owes_reply = False
+        for start in range(0, len(reply), STEP_BYTES):
+            self._wait(self._patience)
+            self._write(reply[start : start + STEP_BYTES])
+            await self._writer.drain()
 
-    def _refuse(self, status: int, cause: str) -> None:
-        if self.transport.is_closing():
-            return
-        body = Refusal(status, cause).reply.body
-        head = (
-            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\ncontent-type: application/json\r\n"
-            f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
-        )
-        self.transport.write(head.encode() + body)
-        self.transport.close()
+    def _write(self, data: bytes) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(data)
+
+    def _wait(self, seconds: float) -> None:
+        """Gives the client this long for its next step."""
+        self._seconds_left, self._step_left = seconds, STEP_BYTES
+
+    def _hang_up(self, reply: Reply) -> None:
+        if self._owes_reply:
+            self._write(_encode(reply, keep_alive=False, with_body=True))
+        self._writer.close()
+
+
+def _encode(reply: Reply, keep_alive: bool, with_body: bool) -> bytes:
+    status, body, media_type, headers = reply
+    lines = [
+        _start_of_reply(status, int(time.time())),
+        b"content-type: %b\r\ncontent-length: %d" % (media_type, len(body)),
+    ]
+    for header in headers:
+        lines.append(b"%b: %b" % header)
+    if not keep_alive:
+        lines.append(b"connection: close")
+    return b"\r\n".join([*lines, b"", body if with_body else b""])
+
+
+@lru_cache(maxsize=16)
+def _start_of_reply(status: int, second: int) -> bytes:
+    date = formatdate(second, usegmt=True)
+    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\ndate: {date}".encode()

@@ -13,9 +13,6 @@ JSON, MAIL = b"application/json", b"message/rfc822"
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 LONGEST_ERROR = 300
 
-Event = dict[str, Any]
-Receive = Callable[[], Awaitable[Event]]
-Send = Callable[[Event], Awaitable[None]]
 Headers = dict[bytes, bytes]
 HeaderList = Sequence[tuple[bytes, bytes]]
 T = TypeVar("T")
@@ -34,6 +31,35 @@ class Refusal(Exception):
     def __init__(self, status: int, cause: str, headers: HeaderList = ()) -> None:
         body = msgspec.json.encode({"error": cause[:LONGEST_ERROR]})
         self.reply = Reply(status, body, JSON, headers)
+
+
+class BrokenRequest(Refusal):
+    """The request cannot be read to its end, so its refusal also ends the connection."""
+
+
+class Incoming(msgspec.Struct, gc=False):
+    """A request as it arrives: its head is whole, and its body may still be on the way."""
+
+    method: str
+    path: str
+    query: bytes
+    headers: Headers
+    keep_alive: bool
+    pieces: list[bytes] = msgspec.field(default_factory=list)
+    """Of the body: those that have arrived and are not yet taken."""
+    complete: bool = False
+
+    def take(self) -> bytes:
+        taken = b"".join(self.pieces)
+        self.pieces.clear()
+        return taken
+
+    def awaits_continue(self) -> bool:
+        return not self.complete and self.headers.get(b"expect", b"").lower() == b"100-continue"
+
+
+Receive = Callable[[Incoming], Awaitable[bytes]]
+"""Waits for more of a request's body, and takes it."""
 
 
 class Request(msgspec.Struct, gc=False):
@@ -80,36 +106,26 @@ class BodyReader:
     def __init__(self, budget: int) -> None:
         self._room = budget
 
-    async def read(self, receive: Receive, headers: Headers, limit: int) -> bytes:
-        _check_size(int(headers.get(b"content-length", 0)), limit)
-        event = await receive()
-        if event.get("more_body", True):
-            return await self._read_on(event, receive, limit)
-        body: bytes = event["body"]
-        self._room -= len(body)
-        return body
+    async def read(self, incoming: Incoming, receive: Receive, limit: int) -> bytes:
+        _check_size(int(incoming.headers.get(b"content-length", 0)), limit)
+        pieces, size = [], 0
+        try:
+            while True:
+                pieces.append(await receive(incoming))
+                size += len(pieces[-1])
+                self._room -= len(pieces[-1])
+                _check_size(size, limit)
+                if incoming.complete:
+                    return b"".join(pieces)
+                if self._room < 0:
+                    raise Refusal(503, "too many large messages are under way; try again")
+        except BaseException:
+            self._room += size
+            raise
 
     def release(self, body: bytes) -> None:
         """Due once a body has been answered: until then it may wait in a thread's queue."""
         self._room += len(body)
-
-    async def _read_on(self, event: Event, receive: Receive, limit: int) -> bytes:
-        chunks, size = [], 0
-        try:
-            while event["type"] == "http.request":
-                chunks.append(event["body"])
-                size += len(chunks[-1])
-                self._room -= len(chunks[-1])
-                _check_size(size, limit)
-                if not event["more_body"]:
-                    return b"".join(chunks)
-                if self._room < 0:
-                    raise Refusal(503, "too many large messages are under way; try again")
-                event = await receive()
-            raise Refusal(400, "the connection closed before the body was complete")
-        except BaseException:
-            self._room += size
-            raise
 
 
 def _check_size(size: int, limit: int) -> None:

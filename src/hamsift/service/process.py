@@ -7,10 +7,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, cast
+from typing import cast
 
-import uvicorn
 import uvloop
 
 from hamsift.errors import UnavailableError
@@ -18,30 +16,17 @@ from hamsift.filter import Filter
 from hamsift.service.access import Access
 from hamsift.service.api import Api, FeedbackQueue
 from hamsift.service.app import App
-from hamsift.service.connection import Connection
 from hamsift.service.metrics import Metrics
 from hamsift.service.served import ServedFilter
+from hamsift.service.server import HttpServer
 
 Door = Callable[[Filter], AbstractAsyncContextManager[None]]
 
-DRAIN_SECONDS = 15
 OPENING_SECONDS = 3
 """How long the first requests wait for the model, before they are told that it is not ready."""
 RETRY_SECONDS = 1
 SWITCH_SECONDS = 0.0002
 """The loop waits this long for a busy thread each time that it wakes. Python's default is 5 ms."""
-UVICORN_OPTIONS: dict[str, Any] = {
-    "interface": "asgi3",
-    "lifespan": "off",
-    "ws": "none",
-    "access_log": False,
-    "log_config": None,
-    "proxy_headers": False,
-    "server_header": False,
-    # Longer than the minute after which load balancers drop an idle connection themselves.
-    "timeout_keep_alive": 75,
-    "timeout_graceful_shutdown": DRAIN_SECONDS,
-}
 
 
 @dataclass
@@ -73,8 +58,8 @@ class ServerProcess:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
         opening = asyncio.create_task(self._open(api, stopping))
         await asyncio.wait([opening], timeout=OPENING_SECONDS)
-        server = self._http_server(api)
-        serving = asyncio.create_task(server.serve([self.listener]))
+        server = HttpServer(App(api, self.access, self.metrics).answer, self.patience)
+        serving = asyncio.create_task(server.serve(self.listener, stopping))
         async with AsyncExitStack() as doors:
             await opening
             if api.opened:
@@ -82,7 +67,6 @@ class ServerProcess:
                     await doors.enter_async_context(door(cast(Filter, api.opened)))
             stopped = asyncio.create_task(stopping.wait())
             await asyncio.wait([stopped, serving], return_when=asyncio.FIRST_COMPLETED)
-            server.should_exit = True
         await serving
 
     async def _open(self, api: Api, stopping: asyncio.Event) -> None:
@@ -103,14 +87,3 @@ class ServerProcess:
             spam_filter.close()
             raise
         return ServedFilter(spam_filter, self.metrics)
-
-    def _http_server(self, api: Api) -> uvicorn.Server:
-        app = App(api, self.access, self.metrics)
-        connection: Any = partial(Connection, patience=self.patience)
-        return _Server(uvicorn.Config(app, http=connection, **UVICORN_OPTIONS))
-
-
-class _Server(uvicorn.Server):
-    def capture_signals(self) -> Any:
-        """Leaves signals to the worker, which has other doors to drain too."""
-        return nullcontext()

@@ -17,8 +17,7 @@ from confluent_kafka import (
     TopicPartition,
 )
 from confluent_kafka import Message as Record
-from confluent_kafka.admin import AdminClient
-from confluent_kafka.cimpl import NewTopic
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from hamsift.errors import HamsiftError, InputError, TooLargeError, UnavailableError
 from hamsift.message import MAX_MESSAGE_BYTES

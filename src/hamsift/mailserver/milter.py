@@ -13,7 +13,6 @@ from functools import lru_cache
 from kilter import protocol as milter
 from kilter.protocol import ActionFlags, ProtocolFlags
 from kilter.protocol.buffer import SimpleBuffer
-from kilter.protocol.core import NR_FLAG_MAP, FilterMessage
 
 from hamsift import Filter
 from hamsift.mailserver import headers
@@ -35,6 +34,18 @@ SHORTCUTS = (
     | ProtocolFlags.NR_END_OF_HEADERS
     | ProtocolFlags.NR_BODY
 )
+# The server waits for a reply to each of these packets, unless its flag has been agreed.
+NO_REPLY_FLAGS = {
+    milter.Connect.ident: ProtocolFlags.NR_CONNECT,
+    milter.Helo.ident: ProtocolFlags.NR_HELO,
+    milter.EnvelopeFrom.ident: ProtocolFlags.NR_SENDER,
+    milter.EnvelopeRecipient.ident: ProtocolFlags.NR_RECIPIENT,
+    milter.Data.ident: ProtocolFlags.NR_DATA,
+    milter.Unknown.ident: ProtocolFlags.NR_UNKNOWN,
+    milter.Header.ident: ProtocolFlags.NR_HEADER,
+    milter.EndOfHeaders.ident: ProtocolFlags.NR_END_OF_HEADERS,
+    milter.Body.ident: ProtocolFlags.NR_BODY,
+}
 REJECTION = b"550 5.7.1 This message was refused as spam\0"
 LENGTH_BYTES = 4
 CHUNK_BYTES = 256 * 1024
@@ -73,7 +84,7 @@ class _Mail:
         values = dict(zip(words[::2], words[1::2], strict=False))
         self.is_outgoing = bool(values.get(b"{auth_authen}"))
 
-    def removals(self) -> list[FilterMessage]:
+    def removals(self) -> list[milter.Message]:
         """Last first, because a header is addressed by its place among those of its name."""
         return [
             milter.ChangeHeader(place, name.decode(), b"")
@@ -118,7 +129,7 @@ class Milter:
                 await writer.drain()
                 _acknowledge_at_once(writer.get_extra_info("socket"))
 
-    async def _decide(self, mail: _Mail) -> list[FilterMessage]:
+    async def _decide(self, mail: _Mail) -> list[milter.Message]:
         verdict = None if mail.is_outgoing else await judge(self.filter, bytes(mail.content))
         if verdict is None:
             return [*mail.removals(), milter.Continue()]
@@ -138,7 +149,7 @@ def _negotiate(content: bytes) -> tuple[bytes, frozenset[int]]:
     offer = milter.Negotiate.from_buffer(memoryview(content))
     agreed = SHORTCUTS & offer.protocol_flags
     reply = milter.Negotiate(min(offer.version, VERSION), ACTIONS, agreed)
-    answered = frozenset(kind for kind, no_reply in NR_FLAG_MAP.items() if no_reply not in agreed)
+    answered = frozenset(kind for kind, flag in NO_REPLY_FLAGS.items() if flag not in agreed)
     return _encode([reply]), answered
 
 
@@ -167,7 +178,7 @@ def _take_packets(unread: bytearray) -> Iterator[tuple[int, bytes]]:
         del unread[:end]
 
 
-def _encode(replies: list[FilterMessage]) -> bytes:
+def _encode(replies: list[milter.Message]) -> bytes:
     packets = SimpleBuffer(MAX_REPLY_BYTES * len(replies))
     for reply in replies:
         reply.pack(packets)

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 from redis import ConnectionPool, Redis, exceptions
 from redis.backoff import NoBackoff
-from redis.connection import parse_url
 from redis.retry import Retry
 
 from hamsift.errors import StoreError, UnavailableError
@@ -19,8 +18,8 @@ KEYS = (  # In the order that redis.lua takes them.
     *("state", "log", "names", "traces", "image", "offsets", "lease"),
     *("draft-log", "draft-names", "draft-image"),
 )
-CONNECTION_DEFAULTS = {
-    "prefix": "hamsift",
+DEFAULT_PREFIX = "hamsift"
+CONNECTION_DEFAULTS: dict[str, Any] = {
     "protocol": 2,
     "retry": Retry(NoBackoff(), 0),  # A commit whose reply was lost must not be sent blindly again.
     "socket_connect_timeout": 3,
@@ -35,19 +34,20 @@ class RedisServer:
 
     def __init__(self, url: str) -> None:
         try:
-            options: dict[str, Any] = CONNECTION_DEFAULTS | _options(url)
-            prefix = options.pop("prefix")
-            pool = ConnectionPool(**options)
-            pool.connection_class(**pool.connection_kwargs)  # Refuses an unknown option now.
+            url, prefix = _split_prefix(url)
+            # This refuses an unknown option now. It would use up a place in the pool that we keep.
+            ConnectionPool.from_url(url, **CONNECTION_DEFAULTS).make_connection()
         except (TypeError, ValueError, exceptions.RedisError):
             raise StoreError(
                 "the Redis URL is malformed or has an unknown option: expected "
                 "redis://USER:PASSWORD@HOST:PORT/DB?prefix=NAME, with the password percent-encoded"
             ) from None
+        self._pool = ConnectionPool.from_url(url, **CONNECTION_DEFAULTS)
+        self._client = Redis.from_pool(self._pool)
+        options = self._client.get_connection_kwargs()
         place = options.get("path") or f"{options.get('host')}:{options.get('port', 6379)}"
         self.name = f"the store {prefix!r} in Redis at {place}"
         self.keys = {name: f"{prefix}:{name}" for name in KEYS}
-        self._client = Redis.from_pool(pool)
         source = files(__package__).joinpath("redis.lua").read_text()
         self._script = self._client.register_script(source)
 
@@ -58,7 +58,7 @@ class RedisServer:
         except exceptions.RedisError as error:
             if isinstance(error, exceptions.ReadOnlyError):
                 # After a failover, the same name leads to another server.
-                self._client.connection_pool.disconnect(inuse_connections=False)
+                self._pool.disconnect(inuse_connections=False)
             kind = UnavailableError if _may_pass(error) else StoreError
             raise kind(f"{self.name}: {error}") from error
 
@@ -92,17 +92,21 @@ class RedisServer:
         self._client.close()
 
 
-def _options(url: str) -> dict[str, Any]:
-    """A bare /, ? or # in a password would put part of it in the host's or the port's place."""
+def _split_prefix(url: str) -> tuple[str, str]:
+    """The URL as redis-py should have it, and the prefix of our keys."""
+    # A bare /, ? or # in a password would put part of it in the host's or the port's place.
     parts = urlsplit(url)
     whole_address = parts.hostname and re.fullmatch(r"/?\d*", parts.path)
     if "@" in parts.query or "#" in url or not (parts.scheme == "unix" or whole_address):
         raise ValueError
-    if "" in parse_qs(parts.query, keep_blank_values=True).get("prefix", ()):
+    query = parse_qsl(parts.query, keep_blank_values=True)
+    prefixes = [value for name, value in query if name == "prefix"] or [DEFAULT_PREFIX]
+    if "" in prefixes:
         # An unset shell variable must not lead to the default store.
         raise StoreError("the prefix in the Redis URL is empty")
-    options: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
-    return options | {"decode_responses": False}  # Records are binary, whatever the URL says.
+    # Records are binary, whatever the URL says.
+    passed = [pair for pair in query if pair[0] not in ("prefix", "decode_responses")]
+    return f"{url.partition('?')[0]}?{urlencode(passed)}", prefixes[0]
 
 
 def _may_pass(error: exceptions.RedisError) -> bool:

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from hamsift import Filter
-from hamsift.cli import parallel
-from tests.cli.running import fields, output, run
+from hamsift.plumbing import pool
+from tests.cli.running import fields, output, process, run
 from tests.sources.samples import mail, mbox
 
 pytestmark = pytest.mark.usefixtures("textbook_store")
@@ -54,7 +54,7 @@ def test_each_line_says_where_its_message_is(tmp_path, six_csv):
 def test_any_number_of_cores_gives_the_librarys_scores_in_order(
     large_csv, textbook_store, monkeypatch, cores
 ):
-    monkeypatch.setattr(parallel, "cores", lambda: cores)
+    monkeypatch.setattr(pool, "cores", lambda: cores)
     found = [json.loads(line) for line in output("classify", large_csv, "--json").splitlines()]
     texts = [row.split(",")[1] for row in large_csv.read_text().splitlines()]
     with Filter.open(textbook_store) as library:
@@ -64,7 +64,7 @@ def test_any_number_of_cores_gives_the_librarys_scores_in_order(
 
 @pytest.mark.parametrize("cores", [1, 2])
 def test_verdicts_before_a_bad_row_are_not_lost(large_csv, monkeypatch, cores):
-    monkeypatch.setattr(parallel, "cores", lambda: cores)
+    monkeypatch.setattr(pool, "cores", lambda: cores)
     large_csv.write_text(large_csv.read_text() + 'ham,"open\n')
     ran = run("classify", large_csv)
     assert (ran.status, ran.out.count("\n")) == (1, 30_000)
@@ -75,3 +75,13 @@ def test_text_in_another_encoding_is_refused_until_it_is_named():
     text = "free money é".encode("cp1252")
     assert "--encoding" in run("classify", stdin=text).err
     assert output("classify", "--encoding", "cp1252", stdin=text) == "SPAM 0.9165\n"
+
+
+def test_children_leave_a_redirected_input_and_output_alone(textbook_store, tmp_path):
+    mbox = tmp_path / "large.mbox"
+    mbox.write_bytes(
+        b"".join(b"From a\nSubject: %d\n\n%s\n\n" % (n, b"win " * 999) for n in range(1500))
+    )
+    with mbox.open("rb") as redirected, process("classify", stdin=redirected) as running:
+        lines = running.communicate(timeout=60)[0].splitlines()
+    assert len(set(lines)) == len(lines) == 1500

@@ -116,4 +116,4 @@ def test_one_mail_loads_nothing_that_only_other_work_needs(textbook_store, tmp_p
         [sys.executable, "-c", script, "classify", tmp_path / "one.eml"], text=True
     ).split()
     assert "hamsift.cli.classify" in loaded
-    assert not {"asyncio", "csv", "gzip", "hamsift.cli.forked", "platformdirs", "tqdm"} & {*loaded}
+    assert not {"asyncio", "csv", "gzip", "multiprocessing", "platformdirs", "tqdm"} & {*loaded}

@@ -4,8 +4,7 @@ import subprocess
 import pytest
 
 from hamsift import Filter
-from hamsift.cli import parallel
-from hamsift.plumbing import spool
+from hamsift.plumbing import pool, spool
 from tests.cli.running import COMMAND, SIX_MESSAGES, TEXTBOOK, fields, lessons, output, refusal, run
 from tests.sources.samples import mail, mbox
 
@@ -100,7 +99,7 @@ def test_process_substitution_is_read_once(six_csv):
 
 
 def test_workers_and_a_spool_on_disk_give_the_librarys_model(large_csv, named_store, monkeypatch):
-    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(pool, "cores", lambda: 2)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 1000)
     output("train", large_csv)
     expected = Filter()

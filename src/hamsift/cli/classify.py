@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING
 
 from hamsift.cli.inputs import add_text_option, given_entries
 from hamsift.cli.options import add_filter_options, add_json_option, add_user_option, open_filter
-from hamsift.cli.parallel import batched, on_every_core
 from hamsift.cli.source_options import add_source_options
 from hamsift.cli.terminal import json_line, printable
 from hamsift.cli.verdicts import painted_verdicts, verdict_fields
+from hamsift.plumbing.pool import on_every_core
 
 if TYPE_CHECKING:
     from hamsift import Verdict
@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
             return "".join(map(line, verdicts, [place for _, place in batch]))
 
         placed = ((entry.message, entry.place) for entry in given_entries(args, args.paths))
-        sys.stdout.writelines(on_every_core(lines, batched(placed, lambda item: len(item[0]))))
+        sys.stdout.writelines(on_every_core(lines, placed, size=lambda item: len(item[0])))
     return 0
 
 

@@ -16,6 +16,7 @@ from hamsift.cli.options import add_filter_options, add_json_option, add_user_op
 from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options
 from hamsift.cli.terminal import counted, report, warn
+from hamsift.plumbing.batches import batched
 from hamsift.store import Forget
 
 BATCH = 1000
@@ -34,8 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with open_filter(args, create=False) as spam_filter:
         requests = _requests(args)
-        batches = (requests[start : start + BATCH] for start in range(0, len(requests), BATCH))
-        labels = (label for batch in batches for label in spam_filter.teach(batch))
+        labels = (label for batch in batched(requests, BATCH) for label in spam_filter.teach(batch))
         forgotten = sum(map(bool, progress(labels, "Forgetting", len(requests))))
     unknown = len(requests) - forgotten
     sentence = f"Forgot {counted(forgotten, 'lesson')}" if forgotten else "Nothing changed"

@@ -28,13 +28,13 @@ from hamsift.cli.options import (
     filter_options,
     open_filter,
 )
-from hamsift.cli.parallel import batched, on_every_core
 from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options, source_options
 from hamsift.cli.terminal import counted, printable, report, warn
 from hamsift.errors import InputError
 from hamsift.message import Label
 from hamsift.model.settings import Settings
+from hamsift.plumbing.pool import on_every_core
 from hamsift.plumbing.spool import Spool, pack
 from hamsift.sources import STANDARD_INPUT, Source
 from hamsift.store import Learn
@@ -113,8 +113,8 @@ def run(args: Namespace) -> int:
     # Each source is read only once, so it can be a pipe, or a Maildir that is in use.
     with Spool(list[Learn]) as spool:
         pairs = progress(intake.read(_sources(args)), "Reading")
-        batches = batched(pairs, lambda pair: len(pair[0]))
-        for packed in on_every_core(partial(_packed_lessons, args), batches):
+        read = partial(_packed_lessons, args)
+        for packed in on_every_core(read, pairs, size=lambda pair: len(pair[0])):
             spool.add_packed(packed)
         fields, sentence = _store(args, intake, chain.from_iterable(spool))
     fields |= intake.totals() | {"sources": intake.summaries}

@@ -3,17 +3,13 @@
 A thread would not do: the compiled reader keeps the GIL, for a second on 50 MiB of dense markup.
 """
 
-import pickle
-import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, TypeVar, cast
+from typing import TypeVar, cast
 
-from hamsift.errors import InputError, UnavailableError
+from hamsift.errors import UnavailableError
 from hamsift.message import MAX_MESSAGE_BYTES
+from hamsift.plumbing.processes import ChildEndedError, SpawnedChild
 
 LARGE_BYTES = 1 << 20
 
@@ -26,48 +22,26 @@ def is_large_mail(message: str | bytes) -> bool:
 
 
 class Reader:
-    """The process starts with the first large mail, and ends when its input closes."""
+    """The process starts with the first large mail, and again if it has been killed."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._child: SpawnedChild | None = None
         self._lock = threading.Lock()
 
     def run(self, read: Callable[..., T], *arguments: object) -> T:
-        """Blocks until the process has called `read`, whose InputError is raised here."""
+        """Blocks until the process has called `read`, whose error is raised here."""
         with self._lock:
+            if self._child and self._child.has_ended:
+                self.close()
+            self._child = self._child or SpawnedChild()
             try:
-                result = self._exchange((read, arguments))
-            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-                self._process = None
+                self._child.give(read, *arguments)
+                return cast(T, self._child.result())
+            except ChildEndedError:
+                self.close()
                 raise UnavailableError("the reader of large mail ended; try again") from None
-        if isinstance(result, InputError):
-            raise result
-        return cast(T, result)
 
-    def _exchange(self, call: object) -> object:
-        if self._process is None or self._process.poll() is not None:
-            command = [sys.executable, "-P", "-m", __name__]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        _send(call, cast(IO[bytes], self._process.stdin))
-        return pickle.load(cast(IO[bytes], self._process.stdout))
-
-
-def _send(value: object, pipe: IO[bytes]) -> None:
-    pickle.dump(value, pipe)
-    pipe.flush()
-
-
-def _outcome(read: Callable[..., object], arguments: tuple[object, ...]) -> object:
-    try:
-        return read(*arguments)
-    except InputError as error:
-        return error
-
-
-if __name__ == "__main__":
-    # A service manager signals every process, but the worker needs this one while it drains.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    with suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            _send(_outcome(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+        self._child = None

@@ -2,17 +2,16 @@
 
 import gc
 import logging
-import multiprocessing
-import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
 from hamsift.errors import HamsiftError
+from hamsift.plumbing.processes import STOP_SIGNALS, fork
 
 STOP_SECONDS = 25
 RESPAWN_SECONDS = 0.5
@@ -28,10 +27,10 @@ def supervise(work: Callable[[int], None], count: int, stopping: Callable[[], No
     # The collector would otherwise pause each worker to walk, and so copy, all that it inherited.
     gc.collect()
     gc.freeze()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     try:
-        workers.extend(_fork(work, slot) for slot in range(count))
+        workers.extend(fork(partial(_be_worker, work, slot)) for slot in range(count))
         _replace_the_dead(workers, work)
     except KeyboardInterrupt:
         return 0
@@ -50,7 +49,7 @@ def _replace_the_dead(workers: list[BaseProcess], work: Callable[[int], None]) -
                 return
             if worker.exitcode is not None:
                 log.warning("a worker ended with status %d; starting another", worker.exitcode)
-                workers[slot] = _fork(work, slot)
+                workers[slot] = fork(partial(_be_worker, work, slot))
 
 
 def _stop(workers: list[BaseProcess]) -> None:
@@ -66,26 +65,9 @@ def _stop(workers: list[BaseProcess]) -> None:
             worker.kill()
 
 
-def _fork(work: Callable[[int], None], slot: int) -> BaseProcess:
-    worker = multiprocessing.get_context("fork").Process(target=_be_worker, args=(work, slot))
-    worker.start()
-    return worker
-
-
 def _be_worker(work: Callable[[int], None], slot: int) -> None:
-    # Ctrl-C reaches the whole process group, and the parent answers for it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
     try:
         work(slot)
     except (HamsiftError, OSError) as error:
         log.error("%s", error)
         sys.exit(GAVE_UP)
-
-
-def _die_with_parent() -> None:
-    """An orphan would hold the ports against the server that is started in its place."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -19,6 +19,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from hamsift.errors import HamsiftError, InputError, UnavailableError
 from hamsift.mailserver.sync.account import Fetched, Folder
 from hamsift.message import MAX_MESSAGE_BYTES
+from hamsift.plumbing.batches import batched
 
 PORTS = {"imaps": 993, "imap": 143}
 PASSING_REFUSALS = ("[UNAVAILABLE]", "[LIMIT]", "[INUSE]")
@@ -123,11 +124,8 @@ class Imap:
 
     def fetch(self, folder: str, keys: Collection[str]) -> Iterator[Fetched]:
         key_of = self._select(folder, keys)
-        uids = sorted(key_of)
-        for start in range(0, len(uids), FETCH_BATCH):
-            facts = self._client.fetch(
-                uids[start : start + FETCH_BATCH], ["RFC822.SIZE", "INTERNALDATE"]
-            )
+        for uids in batched(sorted(key_of), FETCH_BATCH):
+            facts = self._client.fetch(uids, ["RFC822.SIZE", "INTERNALDATE"])
             sizes = {
                 uid: fact[b"RFC822.SIZE"]
                 for uid, fact in facts.items()
@@ -185,19 +183,9 @@ class Imap:
 
     def _download(self, sizes: dict[int, int]) -> Iterator[tuple[int, bytes | None]]:
         yield from ((uid, None) for uid, size in sizes.items() if size > MAX_MESSAGE_BYTES)
-        for batch in _batches({u: size for u, size in sizes.items() if size <= MAX_MESSAGE_BYTES}):
+        wanted = (uid for uid, size in sizes.items() if size <= MAX_MESSAGE_BYTES)
+        for batch in batched(wanted, FETCH_BATCH, size=lambda u: sizes[u], full_size=FETCH_BYTES):
             for uid, parts in self._client.fetch(batch, ["BODY.PEEK[]"]).items():
                 if (mail := parts.get(b"BODY[]")) is not None:
                     # Some servers only estimate the size.
                     yield uid, mail if len(mail) <= MAX_MESSAGE_BYTES else None
-
-
-def _batches(sizes: dict[int, int]) -> Iterator[list[int]]:
-    """The UIDs in runs of about FETCH_BYTES."""
-    batch, total = [], 0
-    for uid, size in sizes.items():
-        batch.append(uid)
-        if (total := total + size) >= FETCH_BYTES:
-            yield batch
-            batch, total = [], 0
-    yield batch

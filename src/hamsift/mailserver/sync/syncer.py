@@ -6,10 +6,9 @@ most a lesson, which is not counted twice, and never a move.
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import structs
 from xxhash import xxh3_64_hexdigest
@@ -21,13 +20,12 @@ from hamsift.mailserver.sync.ledger import Ledger
 from hamsift.mailserver.sync.roles import Role
 from hamsift.mailserver.sync.rules import Copy, History, advance
 from hamsift.message import looks_like_mail
+from hamsift.plumbing.batches import batched
 from hamsift.plumbing.progress import Progress
 from hamsift.plumbing.spool import Spool
 from hamsift.store import Forget, Learn
 
 BATCH = 200
-
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -106,7 +104,7 @@ class _Round:
         # The order of digests mixes spam with ham, which the adaptive model needs. Where two
         # deliveries of one mail disagree, ham comes last and stands.
         lessons.sort(key=lambda d: (changed[d].digest, changed[d].label == "ham"))
-        for batch in _batches(lessons):
+        for batch in batched(lessons, BATCH):
             self._give_lessons({d: changed[d] for d in batch}, copies)
 
     def file_spam(self, copies: Mapping[str, list[Copy]]) -> None:
@@ -130,7 +128,7 @@ class _Round:
 
     def _take_in(self, folder: str, keys: list[str]) -> None:
         fetched = self.progress(self.account.fetch(folder, keys), folder, len(keys))
-        for batch in _batches(map(self._read, fetched)):
+        for batch in batched(map(self._read, fetched), BATCH):
             histories = {a.delivery: a.history for a in batch if a.delivery and a.history}
             self.ledger.record(histories, {(folder, a.key): a.delivery for a in batch})
 
@@ -184,9 +182,3 @@ class _Round:
             return False
         lesson = self.filter.lesson(id=content.digest, user=self.user)
         return lesson is None or lesson.label != "ham"
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch

@@ -10,6 +10,7 @@ from hamsift.message import Label
 from hamsift.sources.labels import WORDS
 
 MAILDIR_PARTS = ("cur", "new", "tmp")
+FLAGS_MARK = ":2,"
 INDEXES = (".msf", "table_of_contents")
 NUMBERED = re.compile(r"^(easy|hard)[ _-]|[ _-]?\d+$")
 MAILBOX_SUFFIX = re.compile(r"(\.(mbox|mbx|sbd))?(\.(gz|xz))?$")
@@ -58,10 +59,14 @@ def current_name(file: Path) -> Path:
     return next((file.parent.parent / "cur").glob(f"{unique}:*"), file)
 
 
+def maildir_flags(file: Path) -> str:
+    """The letters after `FLAGS_MARK` in a mail's name, such as S for seen."""
+    return file.name.partition(FLAGS_MARK)[2]
+
+
 def is_trashed(file: Path) -> bool:
     """A client that moves mail may leave the original behind, flagged, until it expunges."""
-    _, has_flags, flags = file.name.rpartition(":2,")
-    return bool(has_flags) and "T" in flags
+    return "T" in maildir_flags(file)
 
 
 def folder_label(name: str) -> Label | None:

@@ -9,9 +9,14 @@ from pathlib import Path
 from hamsift.errors import InputError
 from hamsift.mailserver.sync.account import Fetched, Folder
 from hamsift.message import MAX_MESSAGE_BYTES
-from hamsift.sources.folders import is_trashed, maildir_files, maildir_folders
+from hamsift.sources.folders import (
+    FLAGS_MARK,
+    is_trashed,
+    maildir_files,
+    maildir_flags,
+    maildir_folders,
+)
 
-FLAGS_MARK = ":2,"
 READ = "S"
 # mbsync and OfflineIMAP write a mail's UID into its name, which is wrong in any other folder.
 _FOLDER_UID = re.compile(r",(U=\d+|FMD5=\w+)")
@@ -34,7 +39,7 @@ class Maildir:
         files = maildir_files(self._folders[folder])
         live = {_key(file): file for file in files if not is_trashed(file)}
         self._files[folder] = live
-        return {key: READ in _flags(file) for key, file in live.items()}
+        return {key: READ in maildir_flags(file) for key, file in live.items()}
 
     def fetch(self, folder: str, keys: Collection[str]) -> Iterator[Fetched]:
         for key in keys:
@@ -49,7 +54,7 @@ class Maildir:
     def move(self, folder: str, key: str, target: str) -> bool:
         source = self._files[folder][key]
         # Lower-case flags are keywords, whose letters mean something else in each folder.
-        flags = "".join(filter(str.isupper, _flags(source)))
+        flags = "".join(filter(str.isupper, maildir_flags(source)))
         name = _FOLDER_UID.sub("", key) + (FLAGS_MARK + flags if FLAGS_MARK in source.name else "")
         destination = self._folders[target] / source.parent.name / name
         destination.parent.mkdir(mode=0o700, exist_ok=True)
@@ -67,10 +72,6 @@ class Maildir:
 
 def _key(file: Path) -> str:
     return file.name.partition(FLAGS_MARK)[0]
-
-
-def _flags(file: Path) -> str:
-    return file.name.partition(FLAGS_MARK)[2]
 
 
 def _readable_path(name: str) -> tuple[str, ...]:

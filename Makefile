@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := $(shell grep -rl --include='*.py' '^. cython:' src) $(wildcard src/hamsift/*/*.pxd)
 
-.PHONY: serve install test lint benchmarks
+.PHONY: serve install test sanitize lint benchmarks
 
 serve: install
 	$(BIN)/hamsift serve $(ARGS)
@@ -12,6 +12,9 @@ install: .venv/all.stamp
 
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
+
+sanitize: .venv/dev.stamp
+	scripts/sanitize tests/message tests/features tests/model $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

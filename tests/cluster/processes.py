@@ -11,6 +11,7 @@ import httpx
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
 from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS, Kafka, Publisher
+from hamsift.cluster.positions import Position, position_name
 from hamsift.errors import UnavailableError
 from tests.cluster.services import ROOT, need, unique_name
 from tests.serving import eventually, free_port
@@ -119,6 +120,10 @@ def records_of(brokers, topic):
 
 def applied_all(store, brokers, topic):
     """A condition: the workers have applied all that the topic holds now."""
-    topic_id, wanted = Kafka(brokers).topic_id(topic), ends(brokers, topic)
-    names = [f"{topic_id}:{number}" for number in range(len(wanted))]
-    return lambda: [offset or 0 for offset in store.offsets(names)] == wanted
+    wanted = ends(brokers, topic)
+    names = [position_name(topic, number) for number in range(len(wanted))]
+
+    def next_offset(text):
+        return Position.parse(text).offset + 1 if text else 0
+
+    return lambda: [next_offset(text) for text in store.positions(names)] == wanted

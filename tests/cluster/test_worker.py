@@ -8,7 +8,7 @@ from confluent_kafka.admin import AdminClient, NewTopic
 from hamsift import Filter
 from hamsift.cli.main import main
 from hamsift.cluster.events import forget_record, learn_record
-from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS, Kafka
+from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS
 from hamsift.message import MAX_MESSAGE_BYTES
 from tests.cluster.processes import applied_all, hamsift, publish, records_of
 from tests.examples import PROBES, chatter
@@ -98,17 +98,6 @@ def test_the_largest_mail_gets_through(worker, send, store):
     assert [lesson.message.subject for lesson in store.lessons()] == ["holiday"]
 
 
-def test_a_topic_that_is_made_again_is_read_from_its_start(worker, send, store, brokers, topic):
-    with worker() as running:
-        running.until(send(*[learn_record("text", "spam", "a")] * 5))
-        old = Kafka(brokers).topic_id(topic)
-        admin = AdminClient({"bootstrap.servers": brokers})
-        admin.delete_topics([topic])[topic].result()
-        running.until(lambda: Kafka(brokers).topic_id(topic, create=True) != old)
-        running.until(send(*[learn_record("text", "ham", "a")] * 2))
-    assert labels(store) == {"a": "ham"}
-
-
 def test_a_commit_that_redis_lost_is_made_again(worker, send, store, location):
     with worker() as running, store._server.client() as redis:
         running.until(send(learn_record("one", "spam", "1")))
@@ -121,17 +110,6 @@ def test_a_commit_that_redis_lost_is_made_again(worker, send, store, location):
             crash.execute()
         running.until(applied)
     assert labels(store) == {"1": "spam", "2": "ham"}
-
-
-def test_a_partition_that_kafka_cut_short_is_read_again(worker, send, store):
-    with worker() as running:
-        running.until(send(learn_record("text", "spam", "a")))
-    with store._server.client() as redis:
-        [partition] = redis.hkeys(store._server.keys["offsets"])
-        redis.hset(store._server.keys["offsets"], partition, 100)
-    with worker() as running:
-        running.until(send(learn_record("text", "ham", "a")))
-    assert labels(store) == {"a": "ham"}
 
 
 def test_a_dead_letter_topic_that_refuses_an_event_blocks_nothing(

@@ -214,17 +214,17 @@ def test_a_damaged_checkpoint_is_made_again(url, client, damage):
         assert f.score_many(PROBES) == scores
 
 
-def test_offsets_move_with_their_lessons_or_not_at_all(store):
+def test_positions_move_with_their_lessons_or_not_at_all(store):
     def teach(text, move):
         with store.moving({"p": move}):
             store.update(Teaching([Learn.of(text, "spam")], 0.5))
 
-    teach("first", Move(None, 5))
-    for late in Move(None, 9), Move(4, 9):
+    teach("first", Move(None, "5"))
+    for late in Move(None, "9"), Move("4", "9"):
         with pytest.raises(UnavailableError, match="taken over"):
             teach("late", late)
-    teach("first", Move(5, 6))
-    assert store.offsets(["p", "q"]) == [6, None]
+    teach("first", Move("5", "6"))
+    assert store.positions(["p", "q"]) == ["6", None]
     assert [lesson.message.text for lesson in store.lessons()] == ["first"]
 
 

@@ -103,7 +103,7 @@ class Kafka:
             consumer.close()
 
     def topic_id(self, topic: str, *, create: bool = False) -> str:
-        """What tells a topic from a deleted one of the same name, whose offsets it reuses."""
+        """Fails unless the topic exists. Some brokers give every topic the same id."""
         troubles: list[KafkaError] = []
         admin = self._client(AdminClient, {}, {**SILENT, "error_cb": troubles.append})
         try:
@@ -168,6 +168,11 @@ def is_content(record: Record) -> bool:
         raise explained(error)
     log.warning("%s", explained(error))
     return False
+
+
+def partition_of(record: Record) -> int:
+    """The client's types allow None, which only a record that has not been sent has."""
+    return record.partition() or 0
 
 
 def places_after(records: Iterable[Record]) -> list[TopicPartition]:

@@ -1,17 +1,27 @@
 """Applies the feedback on Kafka to the store, each event exactly once.
 
-Redis holds each partition's offset, and moves it in the same commit as the lessons. There is one
+Redis holds each partition's position, and moves it in the same commit as the lessons. There is one
 way to recover from anything: drop what is in hand, join the group again, and resume from there.
 """
 
 import logging
+import time
+from collections.abc import Mapping, Sequence
 from threading import Event
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, TopicPartition
 from confluent_kafka import Message as Record
 
 from hamsift.cluster.events import read_feedback
-from hamsift.cluster.kafka import Kafka, Publisher, is_content, places_after, through_outages
+from hamsift.cluster.kafka import (
+    Kafka,
+    Publisher,
+    is_content,
+    partition_of,
+    places_after,
+    through_outages,
+)
+from hamsift.cluster.positions import Position, looking_up, position_name
 from hamsift.errors import InputError, TooLargeError, UnavailableError
 from hamsift.filter import Filter
 from hamsift.store import Forget, Learn
@@ -20,6 +30,8 @@ from hamsift.store.redis import Move, RedisStore
 BATCH_RECORDS = 500
 BATCH_BYTES = 8 << 20
 IDLE_SECONDS = 0.5
+RECHECK_SECONDS = 10
+"""A new partition that is exactly as long as the old one sends no record to give itself away."""
 GUARANTEES = {
     "auto.offset.reset": "earliest",
     "partition.assignment.strategy": "range",  # Each assignment then replaces the last in full.
@@ -36,9 +48,10 @@ class Worker:
         self._kafka = kafka
         self._topic = topic
         self._dead_topic = f"{topic}.dead"
-        self._topic_id = ""
-        self._offsets: dict[int, int | None] = {}
+        self._stored: dict[int, str | None] = {}
         """What Redis should hold for each partition that is ours."""
+        self._positions: dict[int, Position] = {}
+        """The same, but without the partitions that are being read from their start."""
         self._batch: list[Record] = []
 
     def run(self, group: str, stop: Event) -> None:
@@ -48,42 +61,58 @@ class Worker:
         self._store.state()  # While Redis is away, stay out of the group.
         self._make_topics()
         self._dead_letters = Publisher(self._kafka)
-        with self._kafka.consumer(group, GUARANTEES) as consumer:
+        with (
+            looking_up(self._kafka, self._topic, group) as self._lookup,
+            self._kafka.consumer(group, GUARANTEES) as consumer,
+        ):
             consumer.subscribe([self._topic], on_assign=self._resume, on_revoke=self._let_go)
             while not stop.is_set():
-                self._gather(consumer)
-                if self._batch:
-                    self._apply(consumer)
-                else:
-                    self._check_offsets()
+                recheck = time.monotonic() + RECHECK_SECONDS
+                while time.monotonic() < recheck and not stop.is_set():
+                    self._step(consumer)
+                if self._lookup.replaced(self._positions):
+                    raise self._replaced()
 
     def _make_topics(self) -> str:
-        topic_id = self._kafka.topic_id(self._topic, create=True)
         self._kafka.topic_id(self._dead_topic, create=True)
-        return topic_id
+        return self._kafka.topic_id(self._topic, create=True)
+
+    def _step(self, consumer: Consumer) -> None:
+        self._gather(consumer)
+        if self._batch:
+            self._check_batch()
+            self._apply(consumer)
+        elif self._read_stored(list(self._stored)) != self._stored:
+            # Redis lost a commit in a crash, and no other event may follow to show it.
+            raise UnavailableError("the positions in Redis have changed")
 
     def _resume(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
-        self._topic_id = self._make_topics()
-        self._batch, self._offsets = [], self._stored([place.partition for place in partitions])
+        self._let_go()
+        self._stored = self._read_stored([place.partition for place in partitions])
+        self._positions = {p: Position.parse(text) for p, text in self._stored.items() if text}
+        self._convert_offsets(self._make_topics())
+        for partition in self._lookup.replaced(self._positions):
+            log.warning("partition %d has been replaced: reading it from its start", partition)
+            del self._positions[partition]
         for place in partitions:
-            place.offset = self._offsets[place.partition] or OFFSET_BEGINNING
+            position = self._positions.get(place.partition)
+            place.offset = position.offset + 1 if position else OFFSET_BEGINNING
         consumer.assign(partitions)
-        log.info("applying %s, partitions %s", self._topic, sorted(self._offsets))
+        log.info("applying %s, partitions %s", self._topic, sorted(self._stored))
 
     def _let_go(self, *_: object) -> None:
-        self._batch, self._offsets = [], {}
+        self._batch, self._stored, self._positions = [], {}, {}
 
-    def _name(self, partition: int) -> str:
-        return f"{self._topic_id}:{partition}"
+    def _read_stored(self, partitions: list[int]) -> dict[int, str | None]:
+        names = [position_name(self._topic, partition) for partition in partitions]
+        return dict(zip(partitions, self._store.positions(names), strict=True))
 
-    def _stored(self, partitions: list[int]) -> dict[int, int | None]:
-        offsets = self._store.offsets([self._name(partition) for partition in partitions])
-        return dict(zip(partitions, offsets, strict=True))
-
-    def _check_offsets(self) -> None:
-        """Notices a commit that Redis lost in a crash, even if no other event follows."""
-        if self._stored(list(self._offsets)) != self._offsets:
-            raise UnavailableError("the offsets in Redis have changed")
+    def _convert_offsets(self, topic_id: str) -> None:
+        """Version 0.1 stored only the next offset, under the topic's id."""
+        partitions = [p for p, text in self._stored.items() if not text]
+        offsets = self._store.positions([f"{topic_id}:{p}" for p in partitions])
+        if last := {p: int(n) - 1 for p, n in zip(partitions, offsets, strict=True) if n}:
+            self._commit([], self._lookup.at(last))
 
     def _gather(self, consumer: Consumer) -> None:
         """Waits for one record, and takes with it those that have already come."""
@@ -96,6 +125,24 @@ class Worker:
                 self._batch.append(record)
                 size, patience = size + len(record), 0
 
+    def _check_batch(self) -> None:
+        """Each record must follow its partition's position, or the partition's start.
+
+        The topic can be replaced between any two records, so this asks after they have all come.
+        """
+        first = {partition_of(record): record for record in reversed(self._batch)}
+        resumed = {p: self._positions[p] for p in first if p in self._positions}
+        oldest = self._lookup.oldest([p for p in first if p not in resumed])
+        if (
+            self._lookup.replaced(resumed)
+            or any(Position.of(first[p]) != position for p, position in oldest.items())
+            or any((first[p].offset() or 0) <= position.offset for p, position in resumed.items())
+        ):
+            raise self._replaced()
+
+    def _replaced(self) -> UnavailableError:
+        return UnavailableError(f"the topic {self._topic} no longer holds what was read from it")
+
     def _apply(self, consumer: Consumer) -> None:
         requests: list[Learn | Forget] = []
         for record in self._batch:
@@ -103,21 +150,18 @@ class Worker:
                 requests.append(read_feedback(record.key(), record.value()))
             except InputError as reason:
                 self._set_aside(record, f"{reason!s:.500}")
-        places = places_after(self._batch)
-        self._check_rewind(places)
-        moves = {
-            self._name(p.partition): Move(self._offsets[p.partition], p.offset) for p in places
-        }
+        last = {partition_of(record): record for record in self._batch}
+        self._commit(requests, {p: Position.of(record) for p, record in last.items()})
+        # Never read back: it lets Kafka's tools show the lag.
+        consumer.commit(offsets=places_after(last.values()))
+
+    def _commit(self, requests: Sequence[Learn | Forget], reached: Mapping[int, Position]) -> None:
+        texts = {partition: str(position) for partition, position in reached.items()}
+        moves = {position_name(self._topic, p): Move(self._stored[p], texts[p]) for p in texts}
         with self._store.moving(moves):
             self._filter.teach(requests)
-        self._offsets |= {place.partition: place.offset for place in places}
-        consumer.commit(offsets=places)  # Never read back: it lets Kafka's tools show the lag.
-
-    def _check_rewind(self, places: list[TopicPartition]) -> None:
-        """A topic that is deleted and made again starts from 0, without always a new assignment."""
-        rewound = any(place.offset <= (self._offsets[place.partition] or 0) for place in places)
-        if rewound and self._make_topics() != self._topic_id:
-            raise UnavailableError(f"the topic {self._topic} has been replaced")
+        self._stored |= texts
+        self._positions |= reached
 
     def _set_aside(self, record: Record, reason: str) -> None:
         """The dead letter is safe on the broker before the offset moves past its record."""

@@ -6,7 +6,7 @@ local LOG = KEYS[2] -- sorted set: "number:record", scored by number
 local NAMES = KEYS[3] -- sorted set in byte order: "name\0number"
 local TRACES = KEYS[4] -- sorted set: the numbers of the log's traces
 local IMAGE = KEYS[5] -- list: the checkpoint, in compressed pieces
-local OFFSETS = KEYS[6] -- hash: for each Kafka partition, the next offset to apply
+local OFFSETS = KEYS[6] -- hash: for each Kafka partition, how far it has been applied
 local LEASE = KEYS[7] -- string: who may write a checkpoint
 local DRAFTS = { log = KEYS[8], names = KEYS[9], image = KEYS[10] } -- the holder's work so far
 

@@ -27,10 +27,10 @@ LESSONS_PER_PAGE = 200
 
 
 class Move(msgspec.Struct, frozen=True):
-    """A Kafka partition's progress: from the offset stored, if any, to the next one to apply."""
+    """A Kafka partition's progress: from the position stored, if any, to the next."""
 
-    stored: int | None
-    next: int
+    stored: str | None
+    next: str
 
 
 class RedisStore:
@@ -114,7 +114,7 @@ class RedisStore:
             "generation": state.generation,
             "seen": seen,
             "moves": {
-                partition: {"from": str(move.stored or ""), "to": str(move.next)}
+                partition: {"from": move.stored or "", "to": move.next}
                 for partition, move in self._moves.get({}).items()
             },
             "erased": [{"number": str(old.number), "names": old.names} for old, _ in edit.erased],
@@ -125,15 +125,15 @@ class RedisStore:
         compress = zstandard.ZstdCompressor(level=1).compress
         return self._server.run("commit", request, *map(compress, map(encode, changes)))
 
-    def offsets(self, partitions: Sequence[str]) -> list[int | None]:
-        """The next offset to apply from each Kafka partition; None if none has been applied."""
+    def positions(self, names: Sequence[str]) -> list[str | None]:
+        """What was last stored under each name. Only the Kafka worker knows what it means."""
         with self._server.client() as client:
-            found = client.hmget(self._server.keys["offsets"], partitions) if partitions else []
-        return [offset and int(offset) for offset in found]
+            found = client.hmget(self._server.keys["offsets"], names) if names else []
+        return [position and position.decode() for position in found]
 
     @contextmanager
     def moving(self, moves: Mapping[str, Move]) -> Iterator[None]:
-        """This thread's next update also moves these offsets, or fails if any has been moved.
+        """This thread's next update also moves these positions, or fails if any has been moved.
 
         So of two workers that both believe they own a partition, only one applies each event.
         """

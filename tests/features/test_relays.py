@@ -39,6 +39,7 @@ def test_hops_at_the_recipients_end_do_not_count(later):
         ("from b ([203.0.113.5] helo=a) by mx with esmtp", "from b ([203.0.113.5] helo=a) by mx"),
         ("from [10.0.0.1] (b [203.0.113.5]) by mx", "from [10.0.0.1] (b [203.0.113.5]) by mx"),
         ("from [192.0.2.1] (b [203.0.113.5]) by mx", "from [192.0.2.1] (b [203.0.113.5]) by mx"),
+        ("from a (b [203.0.113.5])", "from a (b [203.0.113.5])"),
         ("from by (b [203.0.113.5]) by mx", "from by (b [203.0.113.5]) by mx"),
     ],
 )

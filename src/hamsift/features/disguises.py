@@ -15,6 +15,7 @@ Char = cython.fused_type(cython.uchar, cython.ushort, cython.uint)
 _BROKEN_WORDS = cython.declare(cython.uchar, 1)
 _ESCAPED_LINK = cython.declare(cython.uchar, 2)
 
+_MOST_LINES = 10_000  # Any further ones are taken as one.
 _OVERRIDE = "\N{RIGHT-TO-LEFT OVERRIDE}"
 _OVERRIDDEN = _OVERRIDE + "([^\n\N{POP DIRECTIONAL FORMATTING}]*)"
 _LINK = r'https?://[^\s<>"]{1,2048}'
@@ -29,12 +30,19 @@ def undisguised(text: str) -> str:
     """The text in the order shown, with broken words whole and wrapped links unwrapped."""
     if _OVERRIDE in text:
         text = re.sub(_OVERRIDDEN, _as_shown, text)
-    signs = _signs(text)
+    if not _signs(text):
+        return text
+    return "\n".join([_plain_line(line) for line in text.split("\n", _MOST_LINES)])
+
+
+@cython.cfunc
+def _plain_line(line: str) -> str:
+    signs = _signs(line)
     if signs & _ESCAPED_LINK:
-        text = re.sub(_LINK, _unescaped, text)
+        line = re.sub(_LINK, _unescaped, line)
     if signs & _BROKEN_WORDS:
-        text = re.sub(_LONE_CHARACTERS, _joined, text)
-    return text
+        line = re.sub(_LONE_CHARACTERS, _joined, line)
+    return line
 
 
 def _as_shown(overridden: re.Match[str]) -> str:
@@ -85,9 +93,10 @@ def _signs_in(chars: cython.pointer[Char], length: Index) -> cython.uchar:
         first, second, third = chars[at], chars[at + 1], chars[at + 2]
         repeats: cython.uchar = (first == third) & (first == chars[at + 4]) & (first != second)
         has_letters: cython.uchar = (second >= ord("A")) & (chars[at + 3] >= ord("A"))
-        is_letter: cython.uchar = (first >= ord("a")) & (first <= ord("z"))
-        signs |= (repeats & has_letters & (is_letter ^ 1)) * _BROKEN_WORDS
-        is_escape: cython.uchar = (first == ord("%")) & ((second | 1) == ord("3"))  # %2F, %3A
-        is_dashed: cython.uchar = (first == ord("-")) & (second == ord("3")) & (third == ord("A"))
-        signs |= (is_escape | is_dashed) * _ESCAPED_LINK
+        is_not_small: cython.uchar = (first < ord("a")) | (first > ord("z"))
+        signs |= (repeats & has_letters & is_not_small) * _BROKEN_WORDS
+        is_escape: cython.uchar = (first == ord("%")) | (first == ord("-"))
+        is_colon: cython.uchar = (second == ord("3")) & ((third | 0x20) == ord("a"))
+        is_slash: cython.uchar = (second == ord("2")) & ((third | 0x20) == ord("f"))
+        signs |= (is_escape & (is_colon | is_slash)) * _ESCAPED_LINK
     return signs

@@ -34,16 +34,19 @@ def lasting_headers(headers: tuple[tuple[str, str], ...]) -> list[tuple[str, str
 @cython.cfunc
 def _entry(received: str) -> str:
     """The lasting part of a field, if it tells of a client on the internet."""
-    by: Index = received.find(" by ", len("from "))
-    if by < 0 or not received.startswith("from "):
+    if not received.startswith("from "):
         return ""
+    by: Index = received.find(" by ", len("from "))
+    if by < 0:
+        by = len(received)
     address = _public_address().search(received, 0, by)
     if address is None or _word_after(" with ", received, by).startswith(_DELIVERY_PROTOCOLS):
         return ""
-    client = received[: received.find(")", address.end(), by) + 1 or by]
-    entry = f"{client} by {_word_after(' by ', received, by)}"
-    recipient = _word_after(" for ", received, by)
-    return f"{entry} for {recipient}" if recipient else entry
+    entry = received[: received.find(")", address.end(), by) + 1 or by]
+    for keyword in (" by ", " for "):
+        if word := _word_after(keyword, received, by):
+            entry += keyword + word
+    return entry
 
 
 @cython.cfunc

@@ -16,20 +16,21 @@ from kilter.protocol.buffer import SimpleBuffer
 
 from hamsift import Filter
 from hamsift.mailserver import headers
+from hamsift.mailserver.hop import Hop
 from hamsift.mailserver.judging import judge
 from hamsift.mailserver.points import rate
 from hamsift.message import MAX_MESSAGE_BYTES
 
 VERSION = 6
 ACTIONS = ActionFlags.ADD_HEADERS | ActionFlags.CHANGE_HEADERS
-# Only the content matters, and it can stream in without a reply to each piece.
+# All that a verdict needs can stream in without a reply to each piece.
 SHORTCUTS = (
-    ProtocolFlags.NO_CONNECT
-    | ProtocolFlags.NO_HELO
-    | ProtocolFlags.NO_SENDER
-    | ProtocolFlags.NO_RECIPIENT
+    ProtocolFlags.NO_SENDER
     | ProtocolFlags.NO_DATA
     | ProtocolFlags.NO_UNKNOWN
+    | ProtocolFlags.NR_CONNECT
+    | ProtocolFlags.NR_HELO
+    | ProtocolFlags.NR_RECIPIENT
     | ProtocolFlags.NR_HEADER
     | ProtocolFlags.NR_END_OF_HEADERS
     | ProtocolFlags.NR_BODY
@@ -66,6 +67,7 @@ class _Mail:
         self.content = bytearray()
         self.forged: Counter[bytes] = Counter()
         self.is_outgoing = False
+        self.sole_recipient: bytes | None = None
 
     def add(self, piece: bytes) -> None:
         # Going one piece past the limit is enough to have the mail passed unchecked.
@@ -80,9 +82,12 @@ class _Mail:
 
     def note_sender(self, macros: bytes) -> None:
         """A tag on the mail of a user who logged in would file it in Junk at its destination."""
-        words = macros.split(b"\0")
-        values = dict(zip(words[::2], words[1::2], strict=False))
-        self.is_outgoing = bool(values.get(b"{auth_authen}"))
+        self.is_outgoing = bool(_macro(macros, b"{auth_authen}"))
+
+    def note_recipient(self, arguments: bytes) -> None:
+        """A Received field names the recipient only if there is just one."""
+        address = arguments.partition(b"\0")[0].strip(b"<>")
+        self.sole_recipient = address if self.sole_recipient is None else b""
 
     def removals(self) -> list[milter.Message]:
         """Last first, because a header is addressed by its place among those of its name."""
@@ -100,6 +105,7 @@ class Milter:
 
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         mail, unread, answered = _Mail(), bytearray(), frozenset[int]()
+        hop = Hop()
         async with asyncio.timeout(SESSION_SECONDS):
             while chunk := await reader.read(CHUNK_BYTES):
                 unread += chunk
@@ -109,13 +115,21 @@ class Milter:
                             mail.add_header(content)
                         case milter.Macro.ident if content.startswith(b"M"):  # At MAIL FROM.
                             mail.note_sender(content[1:])
+                        case milter.Macro.ident if content.startswith(b"C"):  # On connecting.
+                            hop.server = _macro(content[1:], b"j") or hop.server
+                        case milter.Connect.ident:
+                            hop.note_client(content)
+                        case milter.Helo.ident:
+                            hop.note_greeting(content)
+                        case milter.EnvelopeRecipient.ident:
+                            mail.note_recipient(content)
                         case milter.EndOfHeaders.ident:
                             mail.add(b"\r\n")
                         case milter.Body.ident:
                             mail.add(content)
                         case milter.EndOfMessage.ident:
                             mail.add(content)
-                            writer.write(_encode(await self._decide(mail)))
+                            writer.write(_encode(await self._decide(mail, hop)))
                             mail = _Mail()
                         case milter.Abort.ident:
                             mail = _Mail()
@@ -129,8 +143,9 @@ class Milter:
                 await writer.drain()
                 _acknowledge_at_once(writer.get_extra_info("socket"))
 
-    async def _decide(self, mail: _Mail) -> list[milter.Message]:
-        verdict = None if mail.is_outgoing else await judge(self.filter, bytes(mail.content))
+    async def _decide(self, mail: _Mail, hop: Hop) -> list[milter.Message]:
+        whole = hop.received(mail.sole_recipient or b"") + mail.content
+        verdict = None if mail.is_outgoing else await judge(self.filter, whole)
         if verdict is None:
             return [*mail.removals(), milter.Continue()]
         rating = rate(verdict)
@@ -141,6 +156,11 @@ class Milter:
             for name, value in reversed(headers.verdict_headers(rating))
         ]
         return [*mail.removals(), *insertions, milter.Continue()]
+
+
+def _macro(macros: bytes, name: bytes) -> bytes:
+    words = macros.split(b"\0")
+    return dict(zip(words[::2], words[1::2], strict=False)).get(name, b"")
 
 
 @lru_cache(maxsize=8)

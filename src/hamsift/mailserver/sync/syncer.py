@@ -6,10 +6,9 @@ most a lesson, which is not counted twice, and never a move.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import structs
 from xxhash import xxh3_64_hexdigest
@@ -20,19 +19,17 @@ from hamsift.mailserver.sync.account import Account, Fetched
 from hamsift.mailserver.sync.ledger import Ledger
 from hamsift.mailserver.sync.roles import Role
 from hamsift.mailserver.sync.rules import Copy, History, advance
-from hamsift.mailserver.sync.spool import Spool, open_spool
 from hamsift.message import looks_like_mail
+from hamsift.plumbing.batches import batched
+from hamsift.plumbing.progress import Progress
+from hamsift.plumbing.spool import Spool
 from hamsift.store import Forget, Learn
 
 BATCH = 200
 
-Item = TypeVar("Item")
-Progress = Callable[[Iterable[Fetched], str, int], Iterable[Fetched]]
-"""Passes the mail of a folder through, given its name and how much there is."""
-
 
 @dataclass
-class Summary:
+class RoundCounts:
     spam_lessons: int = 0
     ham_lessons: int = 0
     forgotten: int = 0
@@ -49,15 +46,15 @@ def sync(
     *,
     move: bool,
     user: str | None,
-    progress: Progress,
-) -> Summary:
-    with open_spool() as spool:
+    progress: Progress[Fetched],
+) -> RoundCounts:
+    with Spool(Learn) as spool:
         round_ = _Round(spam_filter, account, roles, ledger, spool, user, progress)
         copies = round_.survey()
         round_.teach(copies)
         if move:
             round_.file_spam(copies)
-    return round_.summary
+    return round_.counts
 
 
 class _Arrival(NamedTuple):
@@ -73,10 +70,13 @@ class _Round:
     account: Account
     roles: Mapping[str, Role]
     ledger: Ledger
-    spool: Spool
+    spool: Spool[Learn]
+    """Holds the content of fetched mail, so that none is downloaded twice in a round."""
     user: str | None
-    progress: Progress
-    summary: Summary = field(default_factory=Summary)
+    progress: Progress[Fetched]
+    counts: RoundCounts = field(default_factory=RoundCounts)
+    positions: dict[str, int] = field(default_factory=dict)
+    """Where each delivery is in the spool."""
 
     def survey(self) -> dict[str, list[Copy]]:
         """The copies of each delivery that the account holds now."""
@@ -104,7 +104,7 @@ class _Round:
         # The order of digests mixes spam with ham, which the adaptive model needs. Where two
         # deliveries of one mail disagree, ham comes last and stands.
         lessons.sort(key=lambda d: (changed[d].digest, changed[d].label == "ham"))
-        for batch in _batches(lessons):
+        for batch in batched(lessons, BATCH):
             self._give_lessons({d: changed[d] for d in batch}, copies)
 
     def file_spam(self, copies: Mapping[str, list[Copy]]) -> None:
@@ -115,7 +115,7 @@ class _Round:
         }
         self._spool(waiting)
         for delivery, found in waiting.items():
-            if (content := self.spool.get(delivery)) is None:
+            if (content := self._content(delivery)) is None:
                 continue
             history = histories[delivery]
             judged = replace(history, may_file=False, ours=self._is_spam(content))
@@ -124,22 +124,22 @@ class _Round:
                 moved = [self.account.move(copy.folder, copy.key, junk) for copy in found]
                 filed = replace(judged, was_junk=all(moved))
                 self.ledger.record({delivery: filed if any(moved) else history})
-                self.summary.filed += sum(moved)
+                self.counts.filed += sum(moved)
 
     def _take_in(self, folder: str, keys: list[str]) -> None:
         fetched = self.progress(self.account.fetch(folder, keys), folder, len(keys))
-        for batch in _batches(map(self._read, fetched)):
+        for batch in batched(map(self._read, fetched), BATCH):
             histories = {a.delivery: a.history for a in batch if a.delivery and a.history}
             self.ledger.record(histories, {(folder, a.key): a.delivery for a in batch})
 
     def _read(self, fetched: Fetched) -> _Arrival:
         key, mail, arrived = fetched
         if mail is None or not looks_like_mail(mail):
-            self.summary.skipped += 1
+            self.counts.skipped += 1
             return _Arrival(key)
         content = Learn.of(mail, "ham", user=self.user)  # Its label is set when it is taught.
         delivery = f"{content.digest}:{xxh3_64_hexdigest(last_hop(mail))}"
-        self.spool.put(delivery, content)
+        self.positions[delivery] = self.spool.add(content)
         if delivery in self.ledger.histories:
             return _Arrival(key, delivery)
         tagged, first_sync = is_tagged_spam(mail), self.ledger.first_sync
@@ -151,10 +151,14 @@ class _Round:
         """Fetches again the deliveries that an earlier round took in."""
         keys = defaultdict(list)
         for delivery, found in copies.items():
-            if delivery not in self.spool:
+            if delivery not in self.positions:
                 keys[found[0].folder].append(found[0].key)
         for folder in keys:
             self._take_in(folder, keys[folder])
+
+    def _content(self, delivery: str) -> Learn | None:
+        """None for mail that has left the account since it was listed."""
+        return self.spool.get(self.positions[delivery]) if delivery in self.positions else None
 
     def _give_lessons(self, due: Mapping[str, History], copies: Mapping[str, list[Copy]]) -> None:
         self._spool({delivery: copies[delivery] for delivery in due})
@@ -162,15 +166,15 @@ class _Round:
         for delivery, history in due.items():
             if history.label is None:
                 requests[delivery] = Forget.of(id=history.digest, user=self.user)
-            elif content := self.spool.get(delivery):
+            elif content := self._content(delivery):
                 requests[delivery] = structs.replace(content, label=history.label)
         previous_labels = self.filter.teach(list(requests.values()))
         self.ledger.record({delivery: due[delivery] for delivery in requests})
         for delivery, previous in zip(requests, previous_labels, strict=True):
             if (label := due[delivery].label) != previous:
-                self.summary.spam_lessons += label == "spam"
-                self.summary.ham_lessons += label == "ham"
-                self.summary.forgotten += label is None
+                self.counts.spam_lessons += label == "spam"
+                self.counts.ham_lessons += label == "ham"
+                self.counts.forgotten += label is None
 
     def _is_spam(self, content: Learn) -> bool:
         """A mail that the user has once called ham is not spam when it is delivered again."""
@@ -178,9 +182,3 @@ class _Round:
             return False
         lesson = self.filter.lesson(id=content.digest, user=self.user)
         return lesson is None or lesson.label != "ham"
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch

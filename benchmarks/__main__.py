@@ -13,6 +13,7 @@ from pathlib import Path
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 SECTIONS = {
     "accuracy": "Accuracy",
+    "field": "Real use",
     "ablation": "Ablation",
     "evasion": "Evasion",
     "speed": "Speed",

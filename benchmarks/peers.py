@@ -79,6 +79,12 @@ class Bogofilter:
             mails = (mail for mail, its_label in pairs if its_label == label)
             self.run("-M", flag, mail=b"".join(map(_mbox_entry, mails)))
 
+    def learn(self, mail, label):
+        self.run("-s" if label == "spam" else "-n", mail=mail)
+
+    def junks(self, mails):
+        return [score >= BOGOFILTER_THRESHOLD for score in self.score_many(mails)]
+
     def score_many(self, mails):
         done = self.run("-M", "-TT", mail=b"".join(map(_mbox_entry, mails)))
         return [float(score) for score in done.stdout.split()]

@@ -7,9 +7,8 @@ whether it is called spam.
 import random
 from dataclasses import dataclass
 
-from hamsift.evaluation.feedback import Corrections
+from hamsift.evaluation.feedback import FIRST_LESSONS, Corrections
 
-FIRST_LESSONS = 400
 WRONG_SHARE = 0.03
 WRONG_REPORTS = 100
 OTHER = {"spam": "ham", "ham": "spam"}

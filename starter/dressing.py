@@ -35,6 +35,7 @@ class Letter(Struct):
     link_domain: str = ""
     button: str = ""
     personal: bool = False
+    careless: bool = False
     failures: tuple[str, ...] = ()
     """What the receiving server found wrong with it, such as `spf=fail`."""
 
@@ -51,7 +52,7 @@ def dress(letter: Letter, rng: Random) -> bytes:
         f'Content-Type: multipart/alternative; boundary="{boundary}"\n\n'
         f"--{boundary}\n{plain}\n--{boundary}\n{html}\n--{boundary}--\n"
     )
-    [body] = rng.choices([both, html, plain], [6, 3, 1])
+    [body] = rng.choices([both, html, plain], [4, 5, 1] if letter.careless else [7, 2, 1])
     return f"{header}\n{body}".encode()
 
 
@@ -127,6 +128,8 @@ def _fill(pattern, letter, rng):
 
     def value(found):
         name = found[1]
-        return named.get(name) or "".join(rng.choices(ALPHABETS[name[0]], k=int(name[1:])))
+        if name in named:
+            return named[name]
+        return "".join(rng.choices(ALPHABETS[name[0]], k=int(name[1:])))
 
     return re.sub(r"\{(\w+)\}", value, pattern.replace("{uuid}", "{x8}-{x4}-{x4}-{x4}-{x12}"))

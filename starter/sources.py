@@ -97,6 +97,12 @@ def _firms():
     return [letter for letter in letters if letter.domain and letter.domain not in FREE_MAIL]
 
 
+@cache
+def _scam_hosts():
+    scams = (row for row in _written() if row["label"] == "spam")
+    return [row["link_domain"] for row in scams if row.get("link_domain")]
+
+
 def enron(rng):
     return _old("enron", rng.sample(corpora.enron("train"), ENRON_ROWS))
 
@@ -138,12 +144,19 @@ def glitchy(rng):
 
 
 def nazario(rng):
-    def message(row):
-        text = row["text"].removeprefix(row["subject"])
-        return Message(" ".join(text.split()), row["subject"], (("from", row["sender"]),))
+    """Only the text and the sender were published, so the rest is made up."""
 
-    pairs = ((message(row), row["label"]) for row in corpora.modern_rows("train/nazario"))
-    return _masked(_real("nazario", pairs), rng, r"\bjose\b", r"monkey\.org", r"\bmonkey\b")
+    def mail(row):
+        name, address = parseaddr(row["sender"])
+        text = " ".join(row["text"].removeprefix(row["subject"]).split())
+        subject, domain = " ".join(row["subject"].split()), address.rpartition("@")[2]
+        letter = Letter(text, subject, name, domain, link_domain=rng.choice(_scam_hosts()))
+        return dress(_as_scam(letter, rng), rng)
+
+    found = corpora.modern_rows("train/nazario")
+    dressed = (Row(read_message(mail(row)), "spam", parseaddr(row["sender"])[1]) for row in found)
+    known = (row for row in dressed if row.sender)
+    return _masked(known, rng, r"\bjose\b", r"monkey\.org", r"\bmonkey\b")
 
 
 def templates(rng):
@@ -170,19 +183,28 @@ def written_mail(rng):
 
 
 def _letter(row, rng):
-    """The scams are written with reserved domains, which get endings that scams really use."""
     letter = convert(row, Letter)
-    letter.personal = letter.domain in FREE_MAIL or row["kind"].startswith("personal")
-    odds = FAILURES[row["label"]]
-    letter.failures = tuple(failure for failure in odds if rng.random() < odds[failure])
     if row["label"] == "spam":
         letter.personal = not letter.button and rng.random() < 0.7
-        letter.domain = RESERVED.sub(rng.choice(SCAM_ENDINGS), letter.domain)
-        letter.reply_to = RESERVED.sub(rng.choice(SCAM_ENDINGS), letter.reply_to)
-        elsewhere = RESERVED.sub(rng.choice(SCAM_ENDINGS), letter.link_domain)
-        hosts = [elsewhere, elsewhere, letter.domain, rng.choice(OPEN_HOSTS)]
-        letter.link_domain = rng.choice(hosts) if letter.link_domain else ""
+        return _as_scam(letter, rng)
+    letter.personal = letter.domain in FREE_MAIL or row["kind"].startswith("personal")
+    letter.failures = _failures("ham", rng)
     return letter
+
+
+def _as_scam(letter, rng):
+    """The scams are written with reserved domains, which get endings that scams really use."""
+    domain, reply_to, elsewhere = (
+        RESERVED.sub(rng.choice(SCAM_ENDINGS), reserved)
+        for reserved in (letter.domain, letter.reply_to, letter.link_domain)
+    )
+    link_domain = elsewhere and rng.choice([elsewhere, elsewhere, domain, rng.choice(OPEN_HOSTS)])
+    changes = {"domain": domain, "reply_to": reply_to, "link_domain": link_domain}
+    return structs.replace(letter, **changes, failures=_failures("spam", rng), careless=True)
+
+
+def _failures(label, rng):
+    return tuple(failure for failure, share in FAILURES[label].items() if rng.random() < share)
 
 
 def written_texts(_rng):

@@ -6,7 +6,7 @@ The starter model is left out unless you ask for it.
 examples:
   hamsift evaluate --train train.csv --test test.csv
   hamsift evaluate --folds 5 ~/Maildir --report report.html
-  hamsift evaluate --online corpus/ --feedback mistakes
+  hamsift evaluate --online corpus/ --feedback corrections --starter
 """
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -36,8 +36,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--online", type=Path, metavar="PATH", help="classify each message in turn, then learn it")
     add(
         "--feedback",
-        choices=("all", "mistakes"),
-        help="what --online learns: every message (default), or mistakes and unsure verdicts",
+        choices=("all", "mistakes", "corrections"),
+        help="what --online learns: every message (default); mistakes and unsure verdicts; or the "
+        "first 400 messages and then a few late corrections, as real users give",
     )
     add("--report", type=_report_path, metavar="FILE.html", help="also write a page with charts")
     add("--starter", action="store_const", const=True, help="put the starter model underneath")
@@ -75,8 +76,13 @@ def _evaluate(args: Namespace, sources: list[Source]) -> Evaluation:
     options: dict[str, Any] = {**filter_options(args), "progress": progress}
     if args.online:
         # A file's order is the user's own, but folders are read one label after the other.
-        only_mistakes, ungroup = args.feedback == "mistakes", args.online.is_dir()
-        return online(first, only_mistakes=only_mistakes, ungroup=ungroup, **options)
+        return online(
+            first,
+            only_mistakes=args.feedback == "mistakes",
+            corrections=args.feedback == "corrections",
+            ungroup=args.online.is_dir(),
+            **options,
+        )
     if args.train:
         return held_out(first, last, curve=bool(args.report), **options)
     return cross_validated(first, args.folds, curve=bool(args.report), **options)

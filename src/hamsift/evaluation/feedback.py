@@ -1,4 +1,4 @@
-"""What a simulated user teaches while mail arrives."""
+"""A simulated user, who corrects some of the filter's mistakes while mail arrives."""
 
 from collections import deque
 from random import Random
@@ -12,12 +12,13 @@ NOTICED: dict[Label, float] = {"spam": 0.5, "ham": 0.2}
 """The share of mistakes that are corrected: missed spam is in plain sight, and lost ham is not."""
 DELAY = 50
 """How many messages arrive between a mistake and its correction."""
+FIRST_LESSONS = 400
 
 
 class Corrections(Generic[Mail]):
     """Teaches the first messages, and from then on only some of the mistakes, late."""
 
-    def __init__(self, first_lessons: int) -> None:
+    def __init__(self, first_lessons: int = FIRST_LESSONS) -> None:
         self._first_lessons = first_lessons
         self._arrived = 0
         self._waiting: deque[tuple[int, Mail]] = deque()

@@ -10,6 +10,7 @@ from typing import Unpack
 from hamsift.errors import InputError
 from hamsift.evaluation import sampling
 from hamsift.evaluation.examples import Example, Labelled, set_aside
+from hamsift.evaluation.feedback import FIRST_LESSONS
 from hamsift.evaluation.record import CurvePoint, Evaluation
 from hamsift.evaluation.sampling import Split
 from hamsift.model.settings import Options
@@ -53,23 +54,34 @@ def online(
     messages: Labelled,
     *,
     only_mistakes: bool = False,
+    corrections: bool = False,
     ungroup: bool = False,
     progress: Progress[Example] | None = None,
     **options: Unpack[Options],
 ) -> Evaluation:
     """TREC's protocol: from an empty model, classifies each message in turn and then learns it.
 
-    With `only_mistakes`, it learns just those that it got wrong or was unsure of. With `ungroup`,
-    messages that come grouped by label are first mixed, as arriving mail would be.
+    With `only_mistakes`, it learns just those that it got wrong or was unsure of. With
+    `corrections`, it learns the first 400 untested, and then only half of the spam that it missed
+    and a fifth of the ham that it lost, each 50 messages later. With `ungroup`, messages that come
+    grouped by label are first mixed, as arriving mail would be.
     """
+    if only_mistakes and corrections:
+        raise InputError("choose only_mistakes or corrections, not both")
     feedback = "mistakes and unsure verdicts" if only_mistakes else "every message"
+    if corrections:
+        feedback = f"the first {FIRST_LESSONS} messages and then some mistakes"
     evaluation = Evaluation(f"online, learning {feedback}", options, progress)
     with set_aside(messages) as examples:
         if ungroup and sampling.grouped_by_label([each.label == "spam" for each in examples]):
             examples = sampling.mixed(examples)
             evaluation.protocol += ", with the spam spread evenly among the ham"
-        evaluation.run_online(_at_least_one(examples, "test"), only_mistakes=only_mistakes)
-    sizes = (len(examples) // stride for stride in (*CURVE_STRIDES, 1))
+        if corrections:
+            _at_least_one(examples[FIRST_LESSONS:], f"test after the first {FIRST_LESSONS}")
+            evaluation.run_corrections(examples)
+        else:
+            evaluation.run_online(_at_least_one(examples, "test"), only_mistakes=only_mistakes)
+    sizes = (len(evaluation.outcomes) // stride for stride in (*CURVE_STRIDES, 1))
     evaluation.curve = [
         CurvePoint.of(size, evaluation.outcomes[:size]) for size in sizes if size >= CURVE_START
     ]

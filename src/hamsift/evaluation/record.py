@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from hamsift import Filter
 from hamsift.evaluation.examples import Example
+from hamsift.evaluation.feedback import FIRST_LESSONS, Corrections
 from hamsift.evaluation.metrics import Metrics, Outcome, confusion, measure, rank
 from hamsift.evaluation.mistakes import WorstMistakes
 from hamsift.evaluation.sampling import Split
@@ -80,6 +81,15 @@ class Evaluation:
                 if outcome.wrong:
                     verdict = self.filter.classify(request.message, request.user)
                     self.corrected += not Outcome.of(verdict, request.label).wrong
+        return self
+
+    def run_corrections(self, examples: Sequence[Example]) -> Self:
+        """The first lessons are not tested: they stand for the mail that a user starts with."""
+        user = Corrections[Example]()
+        for number, example in enumerate(self._watched(examples, "Testing and learning")):
+            wrong = number >= FIRST_LESSONS and self._test(example).wrong
+            for lesson in user.lessons(example, example.label, wrong=wrong):
+                self.filter.teach([self._lesson(lesson)])
         return self
 
     def _start_afresh(self) -> None:

@@ -33,6 +33,7 @@ cdef class Tokens:
     cdef int scan(self, str text, Py_ssize_t limit) except -1
     cdef Py_ssize_t _copy_ascii(self, str text, Py_ssize_t limit) noexcept
     cdef Py_ssize_t _copy_visible(self, str text, Py_ssize_t at, Py_ssize_t stop) except -1
+    cdef bint _ends_in_european(self, Py_ssize_t at) noexcept
     cdef void _split(self, Py_ssize_t stop) noexcept
     cdef uint64_t hash_chars(self, Py_ssize_t start, int count) noexcept
     cdef str spelling(self, Py_ssize_t start, Py_ssize_t end)

@@ -19,6 +19,9 @@ VISIBLE = cython.declare(uint64_t, alphabet.VISIBLE)
 JOINS = cython.declare(uint64_t, alphabet.JOINS)
 IGNORED = cython.declare(uint64_t, alphabet.IGNORED)
 COMPOUND = cython.declare(uint64_t, alphabet.COMPOUND)
+MARK = cython.declare(uint64_t, alphabet.MARK)
+# Latin, Greek and Cyrillic end here. Their own accents are ignored, so any other mark is foreign.
+END_OF_CYRILLIC = cython.declare(uint32_t, 0x530)
 
 # Text with fewer tokens than one in this many characters is read again with its gaps closed.
 SPARSE = cython.declare(cython.Py_ssize_t, 32)
@@ -108,13 +111,16 @@ class Tokens:
                 at = self._copy_visible(parts, at, stop)
                 self.gained += len(parts) - 1
                 previous = VISIBLE
-            elif code & IGNORED:
+            elif code & IGNORED or (code & MARK and self._ends_in_european(at)):
                 self.gained -= 1
             else:
                 self.chars[at] = ord(char)
                 at += (code | previous) & VISIBLE
                 previous = code
         return at
+
+    def _ends_in_european(self, at: cython.Py_ssize_t) -> cython.bint:
+        return at > self.length and self.chars[at - 1] < END_OF_CYRILLIC
 
     def _split(self, stop: cython.Py_ssize_t) -> cython.void:
         # Where a word ends cannot be predicted, so this loop has no branch: every character

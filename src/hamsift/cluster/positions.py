@@ -106,6 +106,8 @@ class Lookup:
 def looking_up(kafka: Kafka, topic: str, group: str) -> Iterator[Lookup]:
     """The group is never joined, but a consumer must name one that the broker allows it."""
     with kafka.consumer(group, LOOKUP_SETTINGS) as consumer:
+        # Left to find the leaders by itself, it would hold up the first lookup for a second.
+        consumer.list_topics(topic, PATIENCE_SECONDS)
         yield Lookup(consumer, topic)
 
 

@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv: only Python 3.11+, a C compiler and make are assumed.
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := $(shell grep -rl --include='*.py' '^. cython:' src) $(wildcard src/hamsift/*/*.pxd)
+COMPILED := $(shell grep -rl --include='*.py' '^. cython:' src) $(shell find src -name '*.pxd')
 
 .PHONY: serve install test sanitize lint benchmarks
 

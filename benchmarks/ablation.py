@@ -6,49 +6,72 @@ rows alone: the test rows of Enron and SMS play no part in choosing the model.
 """
 
 import random
-from contextlib import ExitStack
-from unittest import mock
 
 from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import corpora
-from hamsift.features import fields
+from hamsift.features.extract import Extractor
+from hamsift.features.fields import ALL, FIELDS, Reach
 from hamsift.message import read_message
-from hamsift.model import constants
-from hamsift.model.learner import Learner
+from hamsift.model.kinds.adaptive import Adaptive
+from hamsift.model.kinds.tuning import TUNING
+from hamsift.model.model import Model
 from hamsift.model.settings import Settings
 from hamsift.sources import read_labelled
 
 FOLDS = 4
-NOTHING = fields.Reach(0)
+NOTHING = Reach(0)
+NO_INSISTING = {"clearance": -99, "spam_doubted": -99, "ham_doubted": 99}
+
+
+def _without(*prefixes):
+    return {"content": tuple(field for field in FIELDS.content if field.prefix not in prefixes)}
+
+
+# What each variant changes in the adaptive kind's Tuning, or in the Fields that are read.
 VARIANTS = {
     "The default model": {},
-    "No corrections: Naive Bayes evidence alone": {
-        "RATE": 0,
-        "CLEARANCE": -99,
-        "SPAM_DOUBTED": -99,
-        "HAM_DOUBTED": 99,
-    },
-    "No Naive Bayes evidence: corrections alone": {"BAYES": 0},
-    "No insisting": {"CLEARANCE": -99, "SPAM_DOUBTED": -99, "HAM_DOUBTED": 99},
-    "No caution while lessons are few": {"HALF_TRUSTED_LESSONS": 1e-9, "CAUTION": 0},
-    "No discount where content and envelope agree": {"ENVELOPE_DISCOUNT": 0},
+    "No corrections: Naive Bayes evidence alone": {"rate": 0, **NO_INSISTING},
+    "No Naive Bayes evidence: corrections alone": {"bayes": 0},
+    "No insisting": NO_INSISTING,
+    "No caution while lessons are few": {"half_trusted_lessons": 1e-9, "caution": 0},
+    "No discount where content and envelope agree": {"envelope_discount": 0},
     "No word pairs in the text": {
-        "TEXT": replace(fields.TEXT, pairs=0),
-        "ENDING": replace(fields.ENDING, pairs=0),
+        "text": replace(FIELDS.text, pairs=0),
+        "ending": replace(FIELDS.ending, pairs=0),
     },
-    "No stems or number shapes": {"TEXT": replace(fields.TEXT, stems=0)},
-    "No summary of the text": {"TEXT": replace(fields.TEXT, summary=False)},
-    "No ending of long texts": {"ENDING": NOTHING},
-    "6,000 characters of text, all in pairs": {
-        "TEXT": replace(fields.TEXT, chars=6000, pairs=fields.ALL)
-    },
-    "No subject": {"SUBJECT": NOTHING, "SUBJECT_AS_TEXT": NOTHING},
-    "No links": {"LINKS": NOTHING},
-    "No headers": {"HEADER": NOTHING},
-    "No whole addresses in headers": {"HEADER": replace(fields.HEADER, chunks=0)},
+    "No stems or number shapes": {"text": replace(FIELDS.text, stems=0)},
+    "No summary of the text": {"text": replace(FIELDS.text, summary=False)},
+    "No ending of long texts": {"ending": NOTHING},
+    "6,000 characters of text, all in pairs": {"text": replace(FIELDS.text, chars=6000, pairs=ALL)},
+    "No subject": _without("", "subject:"),
+    "No links": _without("url:"),
+    "No headers": {"header": NOTHING},
+    "No whole addresses in headers": {"header": replace(FIELDS.header, chunks=0)},
 }
+
+
+class _Variant:
+    """An empty model with some changes, and no store."""
+
+    def __init__(self, changes):
+        fields, tuning = (
+            replace(usual, **{k: v for k, v in changes.items() if hasattr(usual, k)})
+            for usual in (FIELDS, TUNING)
+        )
+        settings = Settings(starter=False)
+        self._read = Extractor(settings.scheme, fields).read
+        self._kind = Adaptive(settings.alpha, False, tuning)
+        self._layer = Model(settings).shared
+
+    def learn(self, message, spam):
+        features = self._read(message)
+        self._layer.make_room(features)
+        self._kind.learn(self._layer, features, spam, 1, 0.5)
+
+    def log_odds(self, message):
+        return self._kind.judge(self._layer, self._read(message)).log_odds()
 
 
 def _runs():
@@ -66,28 +89,22 @@ def _runs():
     }
 
 
-def _learn(learner, number, message, spam):
-    learner.features.read(message)
-    learner.prepare()
-    learner.learn(number, spam, 1, None)
+def _online(rows, changes):
+    model = _Variant(changes)
+    for message, spam in rows:
+        yield model.log_odds(message), spam
+        model.learn(message, spam)
 
 
-def _online(rows):
-    learner = Learner(Settings(starter=False))
-    for number, (message, spam) in enumerate(rows, 1):
-        yield learner.judge(message, None)[1], spam
-        _learn(learner, number, message, spam)
-
-
-def _cross_validated(rows):
+def _cross_validated(rows, changes):
     rows = random.Random(0).sample(rows, len(rows))
     for fold in range(FOLDS):
-        learner = Learner(Settings(starter=False))
+        model = _Variant(changes)
         for number, (message, spam) in enumerate(rows, 1):
             if number % FOLDS != fold:
-                _learn(learner, number, message, spam)
+                model.learn(message, spam)
         held_out = (row for number, row in enumerate(rows, 1) if number % FOLDS == fold)
-        yield from ((learner.judge(message, None)[1], spam) for message, spam in held_out)
+        yield from ((model.log_odds(message), spam) for message, spam in held_out)
 
 
 def _cell(outcomes):
@@ -100,11 +117,7 @@ def markdown(variants=VARIANTS):
     runs = _runs()
     lines = [f"| Variant | {' | '.join(runs)} |", "|---" * (len(runs) + 1) + "|"]
     for name, changes in variants.items():
-        with ExitStack() as stack:
-            for constant, value in changes.items():
-                module = fields if hasattr(fields, constant) else constants
-                stack.enter_context(mock.patch.object(module, constant, value))
-            cells = [_cell(run(rows)) for run, rows in runs.values()]
+        cells = [_cell(run(rows, changes)) for run, rows in runs.values()]
         lines.append(f"| {name} | {' | '.join(cells)} |")
     return "\n".join(lines)
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks import corpora, peers
 from benchmarks.figures import Figure, table
-from hamsift import Filter
+from hamsift.filter import Engine
 
 HAMSIFT = Path(sys.executable).with_name("hamsift")
 SIZES = {"small": 1000, "large": 1_000_000}
@@ -65,7 +65,7 @@ def odd_inputs():
 
 
 def _messages(folder):
-    with Filter.open(folder / "inputs") as f:
+    with Engine.open(folder / "inputs") as f:
         f.learn_many(corpora.mails("spamassassin"))
         for name, messages in odd_inputs().items():
             inputs = [(message,) for message in messages[:500]]
@@ -81,7 +81,7 @@ def _messages(folder):
 def _store_times(store, size):
     texts = [(text,) for text, _ in corpora.enron("test")[:100]]
     mails = [(mail,) for mail, _ in corpora.mails("spamassassin")[:5]]
-    with Filter.open(store) as f:
+    with Engine.open(store) as f:
         yield (
             "`learn_many`, with the checkpoint",
             median_time(lambda: (f.learn_many(_spliced(size)), f.checkpoint())),

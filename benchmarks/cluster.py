@@ -28,11 +28,10 @@ import redis
 
 from benchmarks import corpora, rspamd
 from benchmarks.figures import Figure, table
-from hamsift import Filter
-from hamsift.cluster.events import learn_record
 from hamsift.cluster.kafka import Kafka
-from hamsift.store import open_store
-from tests.cluster.processes import applied_all, ends, hamsift, publish
+from hamsift.filter import Engine
+from hamsift.store import store_at
+from tests.cluster.processes import applied_all, ends, hamsift, learn_record, publish
 from tests.cluster.services import private_services, unique_name
 from tests.examples import SIX
 from tests.serving import eventually, serving
@@ -80,8 +79,8 @@ def learning(url, brokers):
 
 def worker_seconds(url, brokers, mails):
     publish(brokers, "mails", (learn_record(mail, label) for mail, label in mails))
-    Filter.open(url).close()
-    with closing(open_store(url, None)) as store:
+    Engine.open(url).close()
+    with closing(store_at(url)) as store:
         applied = applied_all(store, brokers, "mails")
         with hamsift("worker", "--store", url, "--kafka", brokers, "--feedback-topic=mails") as one:
             one.until(lambda: "applying" in one.output())
@@ -89,7 +88,7 @@ def worker_seconds(url, brokers, mails):
             one.until(applied)
             seconds = time.perf_counter() - start
             one.stop()
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.checkpoint()
     return seconds
 
@@ -104,7 +103,7 @@ def rspamd_seconds(url, mails):
 
 def following(url, _):
     mails = corpora.mails("spamassassin")
-    with Filter.open(url) as follower, Filter.open(url) as teacher:
+    with Engine.open(url) as follower, Engine.open(url) as teacher:
         teacher.learn_many(mails)
         start = time.process_time()
         follower.refresh()
@@ -117,9 +116,9 @@ def streaming(url, brokers):
     for topic, some in ("one", texts[:1]), ("many", texts):
         values = (msgspec.json.encode({"text": text}) for text in some)
         publish(brokers, topic, ((str(number), value) for number, value in enumerate(values)))
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.learn_many(corpora.enron("train"))
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         rounds = [
             (
                 stream_cpu_seconds(url, brokers, "one"),
@@ -150,7 +149,7 @@ def stream_cpu_seconds(url, brokers, topic):
 
 
 def starting(url, _):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         fill_table(f)
         f.checkpoint()
         status = f.status()
@@ -180,7 +179,7 @@ def fill_table(f):
 
 
 def feedback(url, brokers):
-    with Filter.open(url, model="multinomial") as f:
+    with Engine.open(url, model="multinomial") as f:
         f.learn_many(SIX)
     with (
         serving(url, "--kafka", brokers) as taught,

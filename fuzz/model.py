@@ -1,7 +1,7 @@
-"""An exported model or a checkpoint's image is refused, or it works.
+"""An exported model or a checkpoint is refused, or it works.
 
 Compression and checksums would stop nearly every mutation at the door. So an input is also read
-as a header line and bare contents, which are then packed or signed correctly.
+as bare contents, which are then packed or signed correctly.
 """
 
 import math
@@ -12,34 +12,33 @@ from xxhash import xxh3_64
 
 from fuzz.taught import EXTREMES, MAIL, taught, written_by
 from hamsift.errors import StoreError
+from hamsift.filter.exports import read_export
+from hamsift.filter.judge import Judge
 from hamsift.message import read_message
-from hamsift.model import compact, image
+from hamsift.model import checkpoint, export
 
 WORDS = EXTREMES
 MESSAGES = ["free money at noon", read_message(MAIL)]
+EXPORT_LINE = b"%b%d\n" % (export.MAGIC, export.FORMAT)
 
 
 def seeds():
     for kind in "adaptive", "multinomial", "bernoulli", "complement":
         exported = written_by(taught(model=kind).export)
-        whole = b"".join(image.dump(compact.load(exported), 2))
         yield exported
-        yield zlib.decompress(exported.removeprefix(compact.MAGIC))
-        yield b"\n".join(
-            [whole[image.CHECKED_FROM : image.HEADER_BYTES].rstrip(), whole[image.HEADER_BYTES :]]
-        )
+        yield zlib.decompress(exported.removeprefix(EXPORT_LINE))
+        yield b"".join(checkpoint.dump(read_export(exported), 2))[checkpoint.CHECKED_FROM :]
 
 
 def check(data):
-    for exported in data, compact.MAGIC + zlib.compress(data):
+    for exported in data, EXPORT_LINE + zlib.compress(data):
         with suppress(StoreError):
-            score(compact.load(exported))
-    header, _, contents = data.partition(b"\n")
-    signed = header.ljust(image.HEADER_BYTES - image.CHECKED_FROM) + contents
+            score(read_export(exported))
     with suppress(StoreError):
-        whole = memoryview(image.MAGIC + xxh3_64(signed).digest() + signed)
-        score(image.load(whole, trusted=False)[0])
+        signed = memoryview(checkpoint.MAGIC + xxh3_64(data).digest() + data)
+        score(checkpoint.load(signed, trusted=False)[0])
 
 
 def score(model):
-    assert all(map(math.isfinite, model.scores(MESSAGES, None)))
+    for _, layer in model.layers():
+        assert all(map(math.isfinite, Judge(model.settings).scores(layer, MESSAGES)))

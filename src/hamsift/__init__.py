@@ -30,7 +30,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `hamsift filter` can pass mail on even if the build is broken.
     if name in __all__:
-        if not any(Path(__file__).with_name("model").glob("model.*.so")):
+        if not any(Path(__file__).with_name("filter").glob("judge.*.so")):
             raise ImportError("hamsift is not compiled: run `pip install .` in its folder")
         globals()[name] = getattr(import_module("hamsift.filter"), name)
         return globals()[name]

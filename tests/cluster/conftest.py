@@ -4,7 +4,7 @@ import pytest
 from confluent_kafka.admin import AdminClient
 
 from hamsift import Filter
-from hamsift.store import open_store
+from hamsift.store import store_at
 from tests.cluster.services import new_redis_location, shared, unique_name
 
 
@@ -34,7 +34,7 @@ def location():
 
 @pytest.fixture
 def store(location):
-    with closing(open_store(location, None)) as opened:
+    with closing(store_at(location)) as opened:
         yield opened
 
 

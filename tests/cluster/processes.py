@@ -10,9 +10,11 @@ from pathlib import Path
 import httpx
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
+from hamsift.cluster.events import record_of
 from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS, Kafka, Publisher
 from hamsift.cluster.positions import Position, position_name
 from hamsift.errors import UnavailableError
+from hamsift.filter import Forget, Learn
 from tests.cluster.services import ROOT, need, unique_name
 from tests.serving import eventually, free_port
 
@@ -126,4 +128,12 @@ def applied_all(store, brokers, topic):
     def next_offset(text):
         return Position.parse(text).offset + 1 if text else 0
 
-    return lambda: [next_offset(text) for text in store.positions(names)] == wanted
+    return lambda: [next_offset(text) for text in map(store.positions().get, names)] == wanted
+
+
+def learn_record(message, label, id=None, user=None):
+    return record_of(Learn.of(message, label, id, user))
+
+
+def forget_record(id, user=None):
+    return record_of(Forget.of(id=id, user=user))

@@ -3,9 +3,13 @@ import json
 
 import pytest
 
-from hamsift.cluster.events import forget_record, learn_record, read_feedback
+from hamsift.cluster.events import read_feedback, record_of
 from hamsift.errors import InputError
-from hamsift.store import Forget, Learn
+from hamsift.features.extract import Extractor
+from hamsift.features.scheme import Scheme
+from hamsift.filter import Forget, Learn
+from hamsift.message import Message, digest
+from tests.cluster.processes import forget_record, learn_record
 
 MAIL = b"From: ann@example.com\r\nSubject: caf\xe9\r\n\r\nA prize awaits \xff\r\n"
 LEARN = {"version": 1, "action": "learn", "label": "spam", "text": "free money"}
@@ -15,23 +19,49 @@ def encoded(event):
     return json.dumps(event).encode()
 
 
-def test_version_1_is_written_as_documented():
-    assert json.loads(learn_record("free money", "spam", "a")[1]) == LEARN
-    assert json.loads(learn_record(MAIL, "ham", "a", "ann")[1]) == {
-        "version": 1,
+def test_version_2_is_written_as_documented():
+    assert json.loads(learn_record("free money", "spam", "a")[1]) == LEARN | {"version": 2}
+    mail = b"Subject: hi\nContent-Type: application/zip\n\nUEsDBA=="
+    assert json.loads(record_of(Learn.of(mail, "ham", "a", "ann", "spamd"))[1]) == {
+        "version": 2,
         "action": "learn",
         "label": "ham",
-        "mail": base64.b64encode(MAIL).decode(),
         "user": "ann",
+        "interface": "spamd",
+        "digest": digest(mail),
+        "read": {
+            "subject": "hi",
+            "headers": [["content-type", "application/zip"]],
+            "attachments": [["", "application/zip"]],
+            "structure": ["type:application/zip"],
+        },
     }
-    assert forget_record("a") == ("a", b'{"action":"forget","version":1}')
+    assert forget_record("a") == ("a", b'{"action":"forget","version":2}')
 
 
-@pytest.mark.parametrize("message", ["free money", "", "冠军 \0", MAIL, b""])
+def test_version_1_is_read_as_documented():
+    mail = {"text": None, "mail": base64.b64encode(MAIL).decode(), "user": "ann"}
+    for event, request in (
+        (LEARN, Learn.of("free money", "spam", "a", None, "kafka")),
+        (LEARN | mail, Learn.of(MAIL, "spam", "a", "ann", "kafka")),
+        ({"version": 1, "action": "forget"}, Forget("a")),
+    ):
+        assert read_feedback(b"a", encoded(event)) == request
+
+
+@pytest.mark.parametrize("message", ["free money", "", "冠军 \0", "lone \ud800", MAIL, b""])
 @pytest.mark.parametrize(("id", "user"), [(None, None), ("é/1", "ann")])
 def test_a_worker_reads_the_request_that_a_scorer_was_given(message, id, user):
-    key, value = learn_record(message, "spam", id, user)
-    assert read_feedback(key.encode(), value) == Learn.of(message, "spam", id, user)
+    request = Learn.of(message, "spam", id, user, "http")
+    key, value = record_of(request)
+    assert read_feedback(key.encode(), value) == request
+
+
+def test_a_lesson_without_text_travels_too():
+    features = Extractor(Scheme()).read("free money").pack()
+    request = Learn(Message(), "spam", "d", "d", interface="http", features=features)
+    key, value = record_of(request)
+    assert read_feedback(key.encode(), value) == request
 
 
 def test_all_events_of_a_lesson_have_one_key():
@@ -48,7 +78,7 @@ def test_all_events_of_a_lesson_have_one_key():
         (b"a", b"free money", "not the JSON"),
         (b"a", b'{"action": "learn", "text": "\xff"}', "not the JSON"),
         (b"a", b'{"text": ' + b"[" * 100_000, "not the JSON"),
-        (b"a", encoded(LEARN | {"version": 2}), "version"),
+        (b"a", encoded(LEARN | {"version": 3}), "version"),
         (b"a", encoded(LEARN | {"action": "unlearn"}), "action"),
         (b"a", encoded(LEARN | {"label": "junk"}), "label"),
         (b"a", encoded(LEARN | {"usr": "ann"}), "usr"),
@@ -56,6 +86,8 @@ def test_all_events_of_a_lesson_have_one_key():
         (b"a", encoded(LEARN | {"text": None}), "exactly one"),
         (b"a", encoded(LEARN | {"mail": "YQ=="}), "exactly one"),
         (b"a", encoded(LEARN | {"text": None, "mail": "not base64!"}), "base64"),
+        (b"a", encoded(LEARN | {"text": None, "read": {}}), "digest"),
+        (b"a", encoded(LEARN | {"digest": "d"}), "digest"),
         (None, encoded(LEARN), "no key"),
         (b"\xff", encoded(LEARN), "printable"),
     ],

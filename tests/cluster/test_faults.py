@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from hamsift import Filter
-from hamsift.store import open_store
+from hamsift.store import store_at
 from tests.cluster.processes import applied_all, balancing, ends, hamsift
 from tests.cluster.services import need, private_services
 from tests.examples import PROBES, chatter
@@ -130,7 +130,7 @@ def test_acknowledged_feedback_counts_once_whatever_is_killed():
         workers = [keep(hamsift("worker", "--store", location, "--kafka", brokers)) for _ in "12"]
         for worker in workers:
             worker.until(lambda worker=worker: "applying" in worker.output())
-        store = keep(closing(open_store(location, None)))
+        store = keep(closing(store_at(location)))
         clients = Clients(keep(balancing(*scorers)), scorers[0].token)
         with ThreadPoolExecutor(CLIENTS) as pool:
             sending = [pool.submit(clients.send, script(number)) for number in range(CLIENTS)]

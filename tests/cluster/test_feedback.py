@@ -8,6 +8,7 @@ from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 from hamsift.cluster.feedback import FeedbackQueue
 from hamsift.cluster.kafka import DAY_MS, Kafka
 from hamsift.errors import InputError, TooLargeError
+from hamsift.filter import Forget, Learn
 from tests.cluster.processes import ends, records_of
 
 
@@ -19,9 +20,9 @@ def queue(brokers, topic):
 
 def test_the_events_of_a_lesson_stay_in_order(queue, brokers, topic):
     async def correct(id):
-        assert await queue.learn("text", "spam", id) == id
-        await queue.learn("text", "ham", id)
-        await queue.forget(id)
+        assert await queue.send(Learn.of("text", "spam", id)) == id
+        await queue.send(Learn.of("text", "ham", id))
+        await queue.send(Forget.of(id=id))
 
     async def correct_many():
         await asyncio.gather(*(correct(str(number)) for number in range(50)))
@@ -36,7 +37,7 @@ def test_the_events_of_a_lesson_stay_in_order(queue, brokers, topic):
 
 
 def test_a_new_topic_keeps_events_for_a_week(queue, brokers, topic):
-    asyncio.run(queue.forget("a"))
+    asyncio.run(queue.send(Forget.of(id="a")))
     admin = AdminClient({"bootstrap.servers": brokers})
     [reply] = admin.describe_configs([ConfigResource("topic", topic)]).values()
     assert reply.result()["retention.ms"].value == str(7 * DAY_MS)
@@ -44,11 +45,11 @@ def test_a_new_topic_keeps_events_for_a_week(queue, brokers, topic):
 
 def test_feedback_that_a_worker_would_refuse_is_never_queued(queue, brokers, topic):
     async def send():
-        await queue.forget("a")
+        await queue.send(Forget.of(id="a"))
         with pytest.raises(InputError):
-            await queue.learn("text", "spam", "a\nb")
+            await queue.send(Learn.of("text", "spam", "a\nb"))
         with pytest.raises(InputError):
-            await queue.forget("a" * 300)
+            await queue.send(Forget.of(id="a" * 300))
 
     asyncio.run(send())
     assert sum(ends(brokers, topic)) == 1
@@ -60,7 +61,7 @@ def test_a_message_past_the_topics_own_limit_is_too_large(queue, brokers, topic)
 
     async def send():
         with pytest.raises(TooLargeError):
-            await queue.learn(os.urandom(50_000).hex(), "spam")
-        return await queue.learn("short", "spam", "a")
+            await queue.send(Learn.of(os.urandom(50_000).hex(), "spam"))
+        return await queue.send(Learn.of("short", "spam", "a"))
 
     assert asyncio.run(send()) == "a"

@@ -9,10 +9,10 @@ import pytest
 from confluent_kafka import KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from hamsift.cluster.events import learn_record
 from hamsift.cluster.kafka import Kafka, Publisher
 from hamsift.cluster.positions import Position, was_cleaned_away
-from tests.cluster.processes import running
+from hamsift.store.scanning import lessons
+from tests.cluster.processes import learn_record, running
 from tests.serving import eventually
 
 pytestmark = pytest.mark.usefixtures("quick_group")
@@ -21,6 +21,7 @@ ZERO_ID = "A" * 22
 WITH_ZERO_IDS = f"""
 import sys
 from hamsift.cli.main import main
+from hamsift.store.scanning import lessons
 from hamsift.cluster.kafka import Kafka
 
 real = Kafka.topic_id
@@ -52,7 +53,7 @@ class Feedback:
         return ids
 
     def learned(self):
-        return [lesson.id for lesson in self._store.lessons()]
+        return [lesson.id for lesson in lessons(self._store)]
 
     def applied_by(self, worker, ids):
         """Waits for the last of the events, and gives all that have been learned."""

@@ -2,15 +2,23 @@ import base64
 import os
 import signal
 
+import msgspec
 import pytest
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from hamsift import Filter
 from hamsift.cli.main import main
-from hamsift.cluster.events import forget_record, learn_record
 from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS
 from hamsift.message import MAX_MESSAGE_BYTES
-from tests.cluster.processes import applied_all, hamsift, publish, records_of
+from hamsift.store.scanning import lessons
+from tests.cluster.processes import (
+    applied_all,
+    forget_record,
+    hamsift,
+    learn_record,
+    publish,
+    records_of,
+)
 from tests.examples import PROBES, chatter
 
 pytestmark = pytest.mark.usefixtures("quick_group")
@@ -34,7 +42,7 @@ def send(brokers, topic, store):
 
 
 def labels(store):
-    return {lesson.id: lesson.label for lesson in store.lessons()}
+    return {lesson.id: lesson.label for lesson in lessons(store)}
 
 
 def test_feedback_gives_the_model_that_direct_teaching_does(worker, send, location):
@@ -94,8 +102,9 @@ def test_the_largest_mail_gets_through(worker, send, store):
     head = b"Subject: holiday\nContent-Type: image/png\nContent-Transfer-Encoding: base64\n\n"
     mail = (head + base64.encodebytes(os.urandom(MAX_MESSAGE_BYTES * 3 // 4)))[:MAX_MESSAGE_BYTES]
     with worker() as running:
-        running.until(send(learn_record(mail, "ham")))
-    assert [lesson.message.subject for lesson in store.lessons()] == ["holiday"]
+        event = {"version": 1, "action": "learn", "label": "ham", "mail": mail}
+        running.until(send(("a", msgspec.json.encode(event))))
+    assert [lesson.message.subject for lesson in lessons(store)] == ["holiday"]
 
 
 def test_a_commit_that_redis_lost_is_made_again(worker, send, store, location):

@@ -4,16 +4,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hamsift.features.extract import Extractor
+from hamsift.features.features import Features
+from hamsift.features.scheme import Scheme
 from hamsift.message import Message, read_message
-from hamsift.model.settings import Settings
-from hamsift.model.verdict import features_of
 
 HEADERS = b"From: Ann <ann@example.org>\nSubject: Hello there\n"
 
 
 def named(message):
-    features = features_of(read_message(message), Settings())
-    return {key: features.name(i) for i, key in enumerate(features.keys())}
+    extractor = Extractor(Scheme())
+    keys = extractor.read(read_message(message)).key_list()
+    return {key: extractor.name(i) for i, key in enumerate(keys)}
 
 
 def names(message):
@@ -109,11 +111,13 @@ ANY_TEXT = st.text(st.characters() | st.sampled_from("aB1 .@ﷺ한\u200b"))
 @given(ANY_TEXT, ANY_TEXT, st.integers(1, 200))
 def test_any_message_has_distinct_features_with_short_printable_names(text, value, times):
     message = Message(text * times, value, (("received", value * times),) * times, (value,))
-    features = features_of(message, Settings())
-    keys = features.keys()
+    extractor = Extractor(Scheme())
+    features = extractor.read(message)
+    keys = features.key_list()
+    assert Features.unpack(features.pack()).key_list() == keys
     assert len(keys) == len(set(keys))
     for index in range(len(keys)):
-        name = features.name(index)
+        name = extractor.name(index)
         assert 0 < len(name) < 200
         assert not {unicodedata.category(char) for char in name} & {"Cc", "Cf", "Cs"}
 

@@ -3,8 +3,7 @@ import random
 import pytest
 
 from hamsift import Filter, InputError
-from hamsift.filter import Tally
-from hamsift.store import Learn
+from hamsift.filter import Engine, Learn, Tally
 from tests.examples import KINDS, PROBES, SIX, chatter
 
 LESSONS = chatter(150)
@@ -123,7 +122,7 @@ def test_rebuild_gives_the_model_that_never_saw_the_forgotten(make):
         f.forget(text)
     expected = state(make([pair for pair in pairs if pair not in forgotten]))
     assert state(f)[:3] == expected[:3]
-    assert f.settings.adaptive or state(f) == expected
+    assert f.settings.model == "adaptive" or state(f) == expected
     f.rebuild()
     assert state(f) == expected
 
@@ -171,14 +170,11 @@ def test_odd_text_is_learned_and_forgotten(make, text):
 
 
 def test_repeats_in_one_batch_are_stored_once():
-    f = Filter()
+    f = Engine()
     f.teach([Learn.of("see you at the meeting tomorrow", "spam") for _ in range(20)])
     assert f.status().model_version == 1
 
 
 def test_a_ready_request_is_learned_as_its_parts_would_be():
     parts = ("cheap watches", "spam", "post-17", "ada")
-    f = Filter(per_user=True)
-    assert f.learn(Learn.of(*parts)) == Filter(per_user=True).learn(*parts)
-    with pytest.raises(InputError, match="already holds"):
-        f.learn(Learn.of(*parts), "ham")
+    assert Engine(per_user=True).carry_out(Learn.of(*parts)) == Filter(per_user=True).learn(*parts)

@@ -7,9 +7,9 @@ import json
 from pathlib import Path
 
 from hamsift import Filter
+from hamsift.features.extract import Extractor
+from hamsift.features.scheme import Scheme
 from hamsift.message import Message
-from hamsift.model.settings import Settings
-from hamsift.model.verdict import features_of
 from tests.examples import KINDS, PROBES, chatter
 
 KEYS, SCORES = (Path(__file__).with_name(name) for name in ("keys.json", "scores.json"))
@@ -37,9 +37,9 @@ def keys():
     found = {}
     for tokenizer in "standard", "whitespace":
         for number, message in enumerate(MESSAGES):
-            features = features_of(message, Settings(tokenizer=tokenizer))
-            for index, key in enumerate(features.keys()):
-                found.setdefault(f"{tokenizer} {number} {features.name(index)}", f"{key:016x}")
+            extractor = Extractor(Scheme(tokenizer))
+            for index, key in enumerate(extractor.read(message).key_list()):
+                found.setdefault(f"{tokenizer} {number} {extractor.name(index)}", f"{key:016x}")
     return found
 
 

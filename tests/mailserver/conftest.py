@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from benchmarks import corpora
-from hamsift import Filter
+from hamsift.filter import Engine
 from tests.mailserver import mails
 from tests.mailserver.servers import MissingProgramError
 
@@ -23,7 +23,7 @@ pytest_runtest_call = pytest_runtest_setup
 def shared_store(tmp_path_factory):
     """A trained store for tests that teach nothing."""
     folder = tmp_path_factory.mktemp("mail") / "store"
-    with Filter.open(folder, starter=False) as spam_filter:
+    with Engine.open(folder, starter=False) as spam_filter:
         spam_filter.learn_many(mails.lessons())
     return folder
 
@@ -35,7 +35,7 @@ def store(shared_store, tmp_path):
 
 @pytest.fixture
 def trained(store):
-    with Filter.open(store) as spam_filter:
+    with Engine.open(store) as spam_filter:
         yield spam_filter
 
 

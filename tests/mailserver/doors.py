@@ -8,6 +8,7 @@ from threading import Thread
 
 import uvloop
 
+from hamsift.backend import Backend
 from hamsift.cli import serve_mail
 
 
@@ -19,12 +20,14 @@ def bind(*flags):
 
 @contextmanager
 def open_doors(spam_filter, *flags):
+    backend = Backend()
+    backend.engine = spam_filter
     doors, stack, loop = bind(*flags), AsyncExitStack(), uvloop.new_event_loop()
     thread = Thread(target=loop.run_forever)
     thread.start()
     try:
         for door in doors:
-            entering = stack.enter_async_context(door(spam_filter))
+            entering = stack.enter_async_context(door(backend))
             asyncio.run_coroutine_threadsafe(entering, loop).result()
         yield
     finally:

@@ -112,7 +112,7 @@ def test_the_delivered_and_the_moved_copy_are_one_lesson(site, reader, trained):
             self.seen = message
             return trained.classify(message)
 
-        learn = trained.learn
+        carry_out = trained.carry_out
 
     mail, witness = (
         mails.spam(subject="folded\n\tover =?utf-8?q?tw=C3=B6?= lines") + b".dot\n",

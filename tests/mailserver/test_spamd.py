@@ -8,7 +8,7 @@ from email import message_from_bytes
 
 import pytest
 
-from hamsift import Filter
+from hamsift.filter import Engine
 from hamsift.message import MAX_MESSAGE_BYTES
 from tests.mailserver import mails
 from tests.mailserver.doors import BrokenFilter, exchange, open_doors, spamd_request
@@ -60,7 +60,7 @@ def test_report_if_spam_is_silent_on_ham(port):
 
 def test_words_in_a_report_are_plain_short_ascii():
     words = "\x1b[2j", "ü" * 900, "a\0b", "=?utf-8?q?=0abcc:x?=", "\u202egnp"
-    spam_filter = Filter(model="multinomial", tokenizer="whitespace")
+    spam_filter = Engine(model="multinomial", tokenizer="whitespace")
     mail = b"Content-Type: text/plain; charset=utf-8\n\n" + " ".join(words).encode()
     spam_filter.learn_many([(mail, "spam"), (mails.ham(), "ham")])
     with open_doors(spam_filter, "--spamd", port := free_port()):
@@ -130,7 +130,7 @@ def test_tell_is_refused_unless_allowed(trained):
 
 @pytest.mark.parametrize(("flags", "owner"), [([], None), (["--spamd-users"], "ann")])
 def test_the_user_is_ignored_unless_asked_for(flags, owner):
-    spam_filter = Filter(starter=False, per_user=True)
+    spam_filter = Engine(starter=False, per_user=True)
     with open_doors(spam_filter, "--spamd", port := free_port(), "--allow-tell", *flags):
         spamc(port, "-u", "ann", "-L", "spam", mail=mails.spam())
     assert [lesson.user for lesson in spam_filter.lessons()] == [owner]

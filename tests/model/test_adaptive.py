@@ -1,10 +1,8 @@
-import math
-
 import pytest
 
 from benchmarks import corpora
 from hamsift import Filter
-from hamsift.model import constants
+from hamsift.filter import Engine
 from tests.examples import PROBES, chatter
 
 
@@ -12,24 +10,6 @@ def trained(pairs):
     f = Filter(starter=False)
     f.learn_many(pairs)
     return f
-
-
-def test_weights_follow_the_formula(monkeypatch):
-    monkeypatch.setattr(constants, "RATE", 0)
-    monkeypatch.setattr(constants, "CLEARANCE", -99)
-    monkeypatch.setattr(constants, "SPAM_DOUBTED", -99)
-    monkeypatch.setattr(constants, "HAM_DOUBTED", 99)
-    f = Filter(tokenizer="whitespace")
-    f.learn_many([(f"free s{n}", "spam") for n in range(10)])
-    f.learn_many([(f"free h{n}" if n < 4 else f"h{n}", "ham") for n in range(40)])
-    lessons = 2 / (1 / 10 + 1 / 40)
-    trust = lessons / (lessons + 10)
-    evidence = math.log((0.025 + lessons * 10 / 10) / (0.025 + lessons * 4 / 40))
-    verdict = f.classify("free unknown")
-    [item] = verdict.evidence
-    length = math.sqrt(10 + evidence**2 + 2 * 3)
-    assert item.weight == pytest.approx(trust * 1.35 * evidence / length, rel=1e-3)
-    assert verdict.bias == pytest.approx(-trust * 0.7 / (1 + 40 / 100))
 
 
 def test_few_lessons_give_milder_scores():
@@ -118,7 +98,7 @@ def test_repeating_an_interrupted_sorted_import_still_mixes_it(tmp_path):
 
     with pytest.raises(KeyboardInterrupt), Filter.open(tmp_path, starter=False) as f:
         f.learn_many(interrupted())
-    with Filter.open(tmp_path) as f:
+    with Engine.open(tmp_path) as f:
         f.checkpoint()
         assert f.learn_many(pairs).added == 0
         scores = f.score_many(PROBES)

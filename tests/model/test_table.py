@@ -3,8 +3,10 @@ import random
 import pytest
 
 from hamsift import Filter
-from hamsift.model.learner import Learner
-from hamsift.model.settings import Settings
+from hamsift.features.extract import Extractor
+from hamsift.features.scheme import Scheme
+from hamsift.model.layer import Layer
+from hamsift.model.table import Table
 from tests.examples import PROBES, chatter
 
 
@@ -58,10 +60,10 @@ def test_each_table_places_keys_in_its_own_secret_way():
     """So text that was crafted to pile up in one table is spread out in any other."""
     orders = []
     for _ in range(2):
-        learner = Learner(Settings(starter=False))
-        learner.features.read(" ".join(f"word{number}" for number in range(100)))
-        learner.prepare()
-        learner.learn(1, True, 1, None)
-        orders.append([key for key, *_ in learner.table.entries()])
+        layer = Layer(Table(10_000))
+        features = Extractor(Scheme()).read(" ".join(f"word{number}" for number in range(100)))
+        layer.make_room(features)
+        layer.count(features, True, 1)
+        orders.append([key for key, *_ in layer.table.entries()])
     assert orders[0] != orders[1]
     assert sorted(orders[0]) == sorted(orders[1])

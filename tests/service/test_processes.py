@@ -11,7 +11,7 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from hamsift import Filter
+from hamsift.filter import Engine
 from tests.cluster.services import need, private_services
 from tests.service.examples import AS_MAIL, TEXTBOOK, mail, score, teach
 from tests.service.wire import BODY, connect, head, reply
@@ -154,7 +154,7 @@ def test_feedback_on_large_mail_is_read_apart_and_is_the_librarys_lesson(store):
         learned = send(label="spam").json()
         assert learned["score_after"] > learned["score_before"]
         assert children(*server.worker_ids()) == [reader]
-    with Filter.open(store) as spam_filter:
+    with Engine.open(store) as spam_filter:
         assert spam_filter.lesson(large).id == learned["id"]
 
 
@@ -182,7 +182,7 @@ def test_a_request_under_way_is_answered_before_it_stops(store, number):
 
 
 def test_an_exported_model_classifies_and_refuses_feedback(store, tmp_path):
-    with Filter.open(store) as spam_filter:
+    with Engine.open(store) as spam_filter:
         spam_filter.export(tmp_path / "model.bin")
     with serving(tmp_path / "model.bin") as server:
         assert score(server, "free money") == pytest.approx(0.9165, abs=1e-3)
@@ -194,7 +194,7 @@ def test_it_waits_for_a_missing_redis_and_outlives_one_that_goes():
     need("redis-server")
     with private_services() as services:
         location = services.start("redis")
-        with Filter.open(location, **TEXTBOOK) as spam_filter:
+        with Engine.open(location, **TEXTBOOK) as spam_filter:
             spam_filter.learn_many([("free money", "spam"), ("project meeting", "ham")])
             bearer = {"Authorization": f"Bearer {spam_filter.token()}"}
         services.kill("redis")

@@ -8,12 +8,16 @@ from contextlib import closing
 import pytest
 
 from hamsift import Filter, StoreError
-from hamsift.store import Lesson, open_store
+from hamsift.errors import UnavailableError
+from hamsift.filter import Engine, Learn
+from hamsift.filter.teaching import Teacher, Teaching
+from hamsift.store import Lesson, store_at
+from hamsift.store.protocol import Move
 from tests.examples import PROBES, SIX, chatter
 
 
 def opened(location, **options):
-    return Filter.open(location, starter=False, **options)
+    return Engine.open(location, starter=False, **options)
 
 
 def counts(f):
@@ -102,13 +106,13 @@ def test_lessons_come_in_order_without_the_forgotten(location):
 
 
 def test_a_checkpoint_drops_what_is_left_of_a_forgotten_lesson(location):
-    with opened(location) as f, closing(open_store(location, None)) as store:
+    with opened(location) as f, closing(store_at(location)) as store:
         f.learn_many(SIX)
         f.forget(SIX[0][0])
         assert len(store.read(0, 100)[1]) == 7
         f.checkpoint()
         state, changes = store.read(0, 100)
-        assert (state.head, state.checkpoint) == (7, 7)
+        assert (state.head, state.checkpoint.number) == (7, 7)
         assert [type(change) for change in changes] == [Lesson] * 5
 
 
@@ -208,3 +212,32 @@ def test_the_token_is_made_once(location):
     with opened(location) as one, opened(location) as other:
         assert one.token() == other.token()
         assert len(one.token()) >= 32
+
+
+def test_positions_move_with_their_lessons_or_not_at_all(location):
+    with opened(location) as f:
+        f.teach([Learn.of("first", "spam")], {"p": Move(None, "5")})
+        for late in Move(None, "9"), Move("4", "9"):
+            with pytest.raises(UnavailableError, match="taken over"):
+                f.teach([Learn.of("late", "spam")], {"p": late})
+        f.teach([], {"p": Move("5", "6")})
+        assert f.positions() == {"p": "6"}
+        assert [lesson.message.text for lesson in f.lessons()] == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "holds"),
+    [
+        (lambda f: f.learn("another", "ham"), True),
+        (lambda f: f.rebuild(), True),
+        (lambda f: f.learn("mine", "ham"), False),
+        (lambda f: f.rebuild(per_user=True), False),
+    ],
+)
+def test_an_edit_holds_only_while_what_it_saw_is_unchanged(location, meanwhile, holds):
+    with opened(location) as f, closing(store_at(location)) as store:
+        teacher = Teacher(f.settings, f.settings, "library")
+        edit = Teaching(store, teacher, [Learn.of("mine", "spam")]).edit
+        meanwhile(f)
+        assert bool(store.commit(edit)) == holds
+        assert ("spam" in [lesson.label for lesson in f.lessons()]) == holds

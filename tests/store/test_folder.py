@@ -12,15 +12,16 @@ from contextlib import closing
 import pytest
 
 from hamsift import Filter, InputError, StoreError
+from hamsift.features.extract import Extractor
+from hamsift.filter import Engine
 from hamsift.filter.filter import REFRESH_SECONDS
 from hamsift.message import Message
-from hamsift.model.verdict import features_of
 from tests.examples import PROBES, SIX, chatter
 
 TEACHER = """
 import itertools, sys
-from hamsift import Filter
-with Filter.open(sys.argv[1]) as f:
+from hamsift.filter import Engine
+with Engine.open(sys.argv[1]) as f:
     for number in itertools.count():
         id = f"{sys.argv[2]}-{number}"
         f.learn(f"lesson {id} " * 50, ["spam", "ham"][number % 2], id=id)
@@ -100,11 +101,10 @@ def test_a_damaged_checkpoint_is_rebuilt(store, damage):
     assert list(store.glob("model-*")) not in ([], [checkpoint])
 
 
-def test_a_new_recipe_rebuilds_the_model_from_the_lessons(store, monkeypatch):
+def test_a_new_version_rebuilds_the_model_from_the_lessons(store, monkeypatch):
     with Filter.open(store) as f:
         f.forget(chatter(1)[0][0])
-    for module in "settings", "image":
-        monkeypatch.setattr(f"hamsift.model.{module}.RECIPE", 999)
+    monkeypatch.setattr("hamsift.model.checkpoint.VERSIONS", (999, 999))
     fresh = Filter(starter=False)
     fresh.learn_many(chatter(300)[1:])
     assert scores(store) == fresh.score_many(PROBES)
@@ -178,7 +178,7 @@ def test_an_interrupt_in_the_middle_of_a_lesson_spoils_nothing(tmp_path):
     whole.learn_many(pairs)
     handler = signal.signal(signal.SIGVTALRM, interrupt)
     for milliseconds in range(1, 60, 4):
-        with Filter.open(tmp_path / str(milliseconds), starter=False) as f:
+        with Engine.open(tmp_path / str(milliseconds), starter=False) as f:
             try:
                 signal.setitimer(signal.ITIMER_VIRTUAL, milliseconds / 1000)
                 f.learn_many(pairs)
@@ -224,9 +224,9 @@ def test_nothing_of_the_wrong_type_reaches_the_files(store):
 
 
 def test_closing_leaves_no_hash_of_a_forgotten_word(store):
-    with Filter.open(store) as f:
+    with Engine.open(store) as f:
         f.learn("4821", "ham")
-        key = features_of("4821", f.settings).sole_key().to_bytes(8, sys.byteorder)
+        key = Extractor(f.settings.scheme).key_of("4821").to_bytes(8, sys.byteorder)
         f.checkpoint()
     assert any(key in path.read_bytes() for path in store.iterdir())
     with Filter.open(store) as f:

@@ -11,10 +11,11 @@ import redis
 from hamsift import Filter, StoreError
 from hamsift.cli.main import main
 from hamsift.errors import UnavailableError
+from hamsift.filter import Engine
+from hamsift.filter.opening import open_store
 from hamsift.model.settings import Settings
-from hamsift.store import Learn, redis_checkpoints
-from hamsift.store.redis import Move, RedisStore
-from hamsift.store.teaching import Teaching
+from hamsift.store import redis_checkpoints, store_at
+from hamsift.store.protocol import Checkpoint, Contents
 from tests.cluster.processes import running
 from tests.cluster.services import need, new_redis_location, private_services
 from tests.examples import PROBES, SIX, chatter
@@ -28,7 +29,7 @@ def location():
 
 @pytest.fixture
 def store(location):
-    with closing(RedisStore(location, Settings(starter=False))) as opened:
+    with closing(open_store(location, Settings(starter=False))) as opened:
         yield opened
 
 
@@ -52,7 +53,7 @@ def client(url):
 
 
 def test_stores_with_different_prefixes_share_nothing(url, client):
-    with Filter.open(url) as one, Filter.open(f"{url}/0?prefix=other") as other:
+    with Engine.open(url) as one, Engine.open(f"{url}/0?prefix=other") as other:
         one.learn_many(SIX)
         other.refresh()
         assert other.status().spam_lessons == 0
@@ -61,18 +62,18 @@ def test_stores_with_different_prefixes_share_nothing(url, client):
 
 def test_an_empty_prefix_is_not_the_default_one(url, client):
     with pytest.raises(StoreError, match="empty"):
-        Filter.open(f"{url}?prefix=")
+        Engine.open(f"{url}?prefix=")
     assert client.dbsize() == 0
 
 
 def test_a_url_made_for_a_program_that_reads_text_works(location):
-    with Filter.open(f"{location}&decode_responses=true") as f:
+    with Engine.open(f"{location}&decode_responses=true") as f:
         f.learn("free money", "spam")
         assert f.lesson("free money").label == "spam"
 
 
 def test_the_number_of_keys_does_not_grow(url, client):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.learn_many(chatter(500))
         f.checkpoint()
     assert client.dbsize() == 4
@@ -81,7 +82,7 @@ def test_the_number_of_keys_does_not_grow(url, client):
 def test_another_programs_keys_are_left_alone(url, client):
     client.set("hamsift:log", "theirs")
     with pytest.raises(StoreError, match="free prefix"):
-        Filter.open(url)
+        Engine.open(url)
     assert client.keys() == [b"hamsift:log"]
 
 
@@ -92,12 +93,12 @@ def test_another_programs_keys_are_left_alone(url, client):
 def test_a_redis_that_could_lose_lessons_is_refused(url, client, setting, value, reason):
     client.config_set(setting, value)
     with pytest.raises(StoreError, match=reason):
-        Filter.open(url)
+        Engine.open(url)
     assert client.dbsize() == 0
 
 
 def test_a_redis_that_is_still_loading_is_an_outage(services, url, client):
-    Filter.open(url).close()
+    Engine.open(url).close()
     client.eval("for key = 1, 200000 do redis.call('SET', key, '') end", 0)
     services.kill("redis")
     command = ["redis-server", "--bind", "127.0.0.1", "--port", url.rpartition(":")[2]]
@@ -110,28 +111,28 @@ def test_a_redis_that_is_still_loading_is_an_outage(services, url, client):
     with running(*command, "--key-load-delay", 100) as server:
         server.until(is_loading)
         with pytest.raises(UnavailableError, match="loading"):
-            Filter.open(url)
+            Engine.open(url)
 
 
 def test_a_redis_that_waits_for_its_replicas_is_an_outage(url, client):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         client.config_set("min-replicas-to-write", 1)
         with pytest.raises(UnavailableError, match="replicas"):
             f.learn("free money", "spam")
 
 
 def test_a_store_from_a_newer_version_is_refused(url, client):
-    Filter.open(url).close()
+    Engine.open(url).close()
     client.hset("hamsift:state", "format", 99)
     with pytest.raises(StoreError, match="upgrade"):
-        Filter.open(url)
+        Engine.open(url)
 
 
 def test_a_password_opens_the_store_and_a_wrong_one_is_no_outage(url, client):
     client.config_set("requirepass", "se/cret")
-    Filter.open(url.replace("//", "//:se%2Fcret@")).close()
+    Engine.open(url.replace("//", "//:se%2Fcret@")).close()
     with pytest.raises(StoreError) as refusal:
-        Filter.open(url.replace("//", "//:wrong@"))
+        Engine.open(url.replace("//", "//:wrong@"))
     assert not isinstance(refusal.value, UnavailableError)
 
 
@@ -153,12 +154,12 @@ def test_no_error_shows_a_password(url, client, form):
     client.config_set("requirepass", "another")
     secret = "31415"
     with pytest.raises(StoreError) as refusal:
-        Filter.open(form.format(secret, url.removeprefix("redis://")))
+        Engine.open(form.format(secret, url.removeprefix("redis://")))
     assert secret not in "".join(traceback.format_exception(refusal.value)).replace(url[-5:], "")
 
 
 def test_a_full_redis_refuses_lessons_but_can_forget_and_be_backed_up(url, client, tmp_path):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.learn_many(SIX)
         client.config_set("maxmemory", 1)
         with pytest.raises(UnavailableError, match="maxmemory"):
@@ -166,12 +167,12 @@ def test_a_full_redis_refuses_lessons_but_can_forget_and_be_backed_up(url, clien
         assert f.forget(SIX[0][0])
         f.backup(tmp_path / "backup")
     Filter.restore(tmp_path / "backup", tmp_path / "copy")
-    with Filter.open(tmp_path / "copy") as copy:
+    with Engine.open(tmp_path / "copy") as copy:
         assert len(list(copy.lessons())) == 5
 
 
 def test_lessons_outlast_a_killed_redis_and_classifying_goes_on(services, url):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.learn_many(SIX)
         scores = f.score_many(PROBES)
         services.kill("redis")
@@ -184,7 +185,7 @@ def test_lessons_outlast_a_killed_redis_and_classifying_goes_on(services, url):
 
 
 def test_a_follower_drops_the_changes_that_redis_lost(services, url):
-    with Filter.open(url) as teacher, Filter.open(url) as follower:
+    with Engine.open(url) as teacher, Engine.open(url) as follower:
         teacher.learn_many(SIX)
         [journal] = services.folder.glob("redis/**/*.incr.aof")
         synced = journal.read_bytes()
@@ -195,7 +196,7 @@ def test_a_follower_drops_the_changes_that_redis_lost(services, url):
         services.start("redis")
         teacher.learn_many(chatter(5, seed=2))
         follower.checkpoint()
-        with Filter.open(url) as new:
+        with Engine.open(url) as new:
             expected = Filter()
             for batch in SIX, chatter(5, seed=2):
                 expected.learn_many(batch)
@@ -205,64 +206,31 @@ def test_a_follower_drops_the_changes_that_redis_lost(services, url):
 
 @pytest.mark.parametrize("damage", [("LSET", -1, "junk"), ("RPOP",), ("DEL",)])
 def test_a_damaged_checkpoint_is_made_again(url, client, damage):
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         f.learn_many(SIX)
         f.checkpoint()
         scores = f.score_many(PROBES)
     client.execute_command(damage[0], "hamsift:image", *damage[1:])
-    with Filter.open(url) as f:
+    with Engine.open(url) as f:
         assert f.score_many(PROBES) == scores
-
-
-def test_positions_move_with_their_lessons_or_not_at_all(store):
-    def teach(text, move):
-        with store.moving({"p": move}):
-            store.update(Teaching([Learn.of(text, "spam")], 0.5))
-
-    teach("first", Move(None, "5"))
-    for late in Move(None, "9"), Move("4", "9"):
-        with pytest.raises(UnavailableError, match="taken over"):
-            teach("late", late)
-    teach("first", Move("5", "6"))
-    assert store.positions(["p", "q"]) == ["6", None]
-    assert [lesson.message.text for lesson in store.lessons()] == ["first"]
-
-
-def test_a_plan_runs_again_only_if_what_it_looked_for_has_changed(store):
-    def runs_when_interrupted_by(text):
-        teaching, states = Teaching([Learn.of("mine", "spam")], 0.5), []
-
-        def plan(state, find):
-            edit = teaching(state, find)
-            if not states:
-                store.update(Teaching([Learn.of(text, "ham")], 0.5))
-            states.append(state)
-            return edit
-
-        store.update(plan)
-        return len(states)
-
-    assert runs_when_interrupted_by("another") == 1
-    assert runs_when_interrupted_by("mine") == 2
-    assert [lesson.label for lesson in store.lessons()] == ["ham", "spam"]
 
 
 def test_the_lease_lasts_as_long_as_its_holder(store, location, monkeypatch):
     monkeypatch.setattr(redis_checkpoints, "LEASE_SECONDS", 1)
-    with closing(RedisStore(location, None)) as other:
-        with store.checkpointing(wait=True):
+    with closing(store_at(location)) as other:
+        with store.locked(5):
             time.sleep(1.5)
-            with other.checkpointing(wait=False) as held:
+            with other.locked(0) as held:
                 assert not held
-        with other.checkpointing(wait=False) as held:
+        with other.locked(0) as held:
             assert held
 
 
 def test_one_whose_lease_lapsed_cannot_write_a_checkpoint(url, client):
-    with closing(RedisStore(url, Settings())) as store, store.checkpointing(wait=True):
+    with closing(open_store(url, Settings())) as store, store.locked(5):
         client.delete("hamsift:lease")
         with pytest.raises(UnavailableError, match="taken over"):
-            store.save_checkpoint(store.state().generation, 0, [memoryview(b"late")])
+            store.save_checkpoint(store.state(), Checkpoint(0, "", (1, 1)), [memoryview(b"late")])
         assert store.state().checkpoint is None
 
 
@@ -271,11 +239,11 @@ def test_a_restore_that_fails_midway_leaves_nothing_behind(url, client):
         yield from lessons
         raise OSError
 
-    with Filter.open(url) as f, closing(RedisStore(url, None)) as store:
+    with Engine.open(url) as f, closing(store_at(url)) as store:
         f.learn_many(chatter(450))
         before = store.state(), sorted(client.keys())
-        with pytest.raises(OSError), store.checkpointing(wait=True):
-            store.replace(Settings(), 450, [], torn(list(f.lessons())))
+        with pytest.raises(OSError):
+            store.replace(Contents({}, 450, torn(list(f.lessons()))), overwrite=True)
         assert (store.state(), sorted(client.keys())) == before
 
 

@@ -8,8 +8,7 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from hamsift import Filter
-from hamsift.cli.options import add_json_option, add_store_option, store_location
+from hamsift.cli.options import add_json_option, add_store_option, open_existing
 from hamsift.cli.terminal import lessons_in, printable, report
 
 
@@ -20,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with Filter.open(store_location(args), create=False) as spam_filter:
+    with open_existing(args) as spam_filter:
         spam_filter.backup(args.file)
         status = spam_filter.status()
     report(args, status, f"Backed up {lessons_in(status)} to {printable(args.file)}.")

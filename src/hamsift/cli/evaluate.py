@@ -40,9 +40,8 @@ def configure(parser: ArgumentParser) -> None:
         help="what --online learns: every message (default), or mistakes and unsure verdicts",
     )
     add("--report", type=_report_path, metavar="FILE.html", help="also write a page with charts")
-    add("--starter", action="store_const", const=True, help="put the starter model underneath")
     add_json_option(parser)
-    add_filter_options(parser)
+    add_filter_options(parser, both_ways=True)
     add_source_options(parser)
 
 

@@ -28,7 +28,7 @@ from hamsift.errors import InputError
 
 if TYPE_CHECKING:
     from hamsift import Verdict
-    from hamsift.model.inspection import Workings
+    from hamsift.model.kinds.workings import Workings
 
 BAR_WIDTH = 16
 

@@ -8,8 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from hamsift import Filter
-from hamsift.cli.options import add_json_option, add_store_option, positive, store_location
+from hamsift.cli.options import add_json_option, add_store_option, open_existing, positive
 from hamsift.cli.terminal import counted, printable, report
 
 
@@ -27,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     limit = {"max_features": args.max_features} if args.max_features else {}
-    with Filter.open(store_location(args), create=False) as spam_filter:
+    with open_existing(args) as spam_filter:
         spam_filter.export(args.file, **limit)
     size = Path(args.file).stat().st_size
     sentence = f"Exported {counted(size, 'byte')} to {printable(args.file)}."

@@ -9,6 +9,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 
 from hamsift.cli.inputs import add_text_option, given_entries
 from hamsift.cli.main import UsageError
@@ -16,8 +17,8 @@ from hamsift.cli.options import add_filter_options, add_json_option, add_user_op
 from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options
 from hamsift.cli.terminal import counted, report, warn
+from hamsift.filter import Forget
 from hamsift.plumbing.batches import batched
-from hamsift.store import Forget
 
 BATCH = 1000
 
@@ -35,8 +36,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with open_filter(args, create=False) as spam_filter:
         requests = _requests(args)
-        labels = (label for batch in batched(requests, BATCH) for label in spam_filter.teach(batch))
-        forgotten = sum(map(bool, progress(labels, "Forgetting", len(requests))))
+        effects = chain.from_iterable(map(spam_filter.teach, batched(requests, BATCH)))
+        forgotten = sum(it.changed for it in progress(effects, "Forgetting", len(requests)))
     unknown = len(requests) - forgotten
     sentence = f"Forgot {counted(forgotten, 'lesson')}" if forgotten else "Nothing changed"
     if unknown:

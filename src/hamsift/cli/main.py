@@ -29,6 +29,7 @@ COMMANDS = {
     "tune": "choose the threshold from your own lessons",
     "backup": "copy the lessons and settings to one file",
     "restore": "make a store from a backup",
+    "check": "verify the store, and repair it if asked",
     "export": "write a compact model that holds no text",
     "evaluate": "measure the filter on labelled messages",
     "serve": "answer HTTP, spamd and milter requests",

@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hamsift.errors import InputError
 
 if TYPE_CHECKING:
-    from hamsift import Filter
-
-MODELS = ("adaptive", "multinomial", "bernoulli", "complement")
-TOKENIZERS = ("standard", "whitespace")
-SETTINGS = ("model", "tokenizer", "alpha", "threshold", "starter", "per_user", "table_mb")
+    from hamsift.filter import Engine
 
 
 def add_store_option(parser: ArgumentParser) -> None:
@@ -24,22 +20,22 @@ def add_store_option(parser: ArgumentParser) -> None:
     )
 
 
-def add_filter_options(parser: ArgumentParser) -> None:
+def add_filter_options(parser: ArgumentParser, *, both_ways: bool = False) -> None:
+    """A flag for each setting. A switch has one to leave its default, or `both_ways` two."""
+    # Imported here so that `hamsift filter` still delivers the mail from a broken installation.
+    from hamsift.model.settings import ABOUT, Settings
+
     add_store_option(parser)
-    add = parser.add_argument_group("settings").add_argument
-    add("--model", choices=MODELS, help="the kind of model; adaptive in a new store")
-    add("--tokenizer", choices=TOKENIZERS, help="how text is split into features")
-    add("--alpha", type=float, help="how much the counts are smoothed")
-    add("--threshold", type=float, metavar="P", help="SPAM is a spam score above this")
-    add(
-        "--no-starter",
-        dest="starter",
-        action="store_const",
-        const=False,
-        help="leave out the starter model",
-    )
-    add("--per-user", action="store_const", const=True, help="keep a layer for each --user")
-    add("--table-mb", type=int, metavar="MB", help="the most memory that the table may take")
+    add, defaults = parser.add_argument_group("settings").add_argument, Settings()
+    for name, about in ABOUT.items():
+        flag, default = name.replace("_", "-"), getattr(defaults, name)
+        if not isinstance(default, bool):
+            add(f"--{flag}", type=type(default), choices=about.choices, help=about.help)
+            continue
+        for value in (not default, default) if both_ways else (not default,):
+            spelled = f"--{flag}" if value else f"--no-{flag}"
+            help = about.help if value else f"do not {about.help}"
+            add(spelled, dest=name, action="store_const", const=value, help=help)
 
 
 def add_json_option(parser: ArgumentParser) -> None:
@@ -47,7 +43,9 @@ def add_json_option(parser: ArgumentParser) -> None:
 
 
 def add_user_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--user", help="whose messages these are, in a --per-user store")
+    parser.add_argument(
+        "--user", help="whose messages these are; in a --per-user store, whose layer is used"
+    )
 
 
 def positive(text: str) -> int:
@@ -58,7 +56,9 @@ def positive(text: str) -> int:
 
 def filter_options(args: Namespace) -> dict[str, Any]:
     """The settings that were given, as keywords for `Filter`."""
-    given = {name: getattr(args, name, None) for name in SETTINGS}
+    from hamsift.model.settings import ABOUT
+
+    given = {name: getattr(args, name, None) for name in ABOUT}
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -83,11 +83,20 @@ def shown_location(args: Namespace) -> str:
     return re.sub(r"(?<=://).*@|\?.*", "", location) if "://" in location else location
 
 
-def open_filter(args: Namespace, *, create: bool) -> "Filter":
+def open_filter(args: Namespace, *, create: bool, interface: str = "cli") -> "Engine":
     """Without `create`, a named store must exist, and a missing default one is the starter."""
-    from hamsift import Filter
+    from hamsift.filter import Engine
 
     location = store_location(args)
     if not (create or named_store(args) or os.access(location, os.F_OK)):
-        return Filter(**filter_options(args))
-    return Filter.open(location, create=create, **filter_options(args))
+        return Engine(**filter_options(args))
+    engine = Engine.open(location, create=create, **filter_options(args))
+    engine.interface = interface
+    return engine
+
+
+def open_existing(args: Namespace) -> "Engine":
+    """The store as it is set up, whatever settings were given."""
+    from hamsift.filter import Engine
+
+    return Engine.open(store_location(args), create=False)

@@ -7,7 +7,13 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from hamsift import Filter
-from hamsift.cli.options import add_json_option, add_store_option, shown_location, store_location
+from hamsift.cli.options import (
+    add_json_option,
+    add_store_option,
+    open_existing,
+    shown_location,
+    store_location,
+)
 from hamsift.cli.terminal import lessons_in, printable, report
 
 
@@ -19,9 +25,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    location = store_location(args)
-    Filter.restore(args.file, location, overwrite=args.overwrite)
-    with Filter.open(location, create=False) as spam_filter:
+    Filter.restore(args.file, store_location(args), overwrite=args.overwrite)
+    with open_existing(args) as spam_filter:
         status = spam_filter.status()
     report(args, status, f"Restored {lessons_in(status)} to {printable(shown_location(args))}.")
     return 0

@@ -23,12 +23,12 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from hamsift import Filter
 from hamsift.cli import options
 from hamsift.cli.main import UsageError
 from hamsift.cli.progress import progress
 from hamsift.cli.terminal import counted, print_json, printable, warn
 from hamsift.errors import UnavailableError
+from hamsift.filter import Engine
 from hamsift.mailserver.sync.account import Account, Fetched
 from hamsift.mailserver.sync.ledger import Ledger, open_ledger
 from hamsift.mailserver.sync.maildir import Maildir
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
         # A mistyped account or folder fails here, before any store is made.
         roles = assign_roles(account.folders(), args.junk, args.skip)
     with (
-        options.open_filter(args, create=True) as spam_filter,
+        options.open_filter(args, create=True, interface="sync") as spam_filter,
         open_ledger(_ledger_path(args, identity, spam_filter)) as ledger,
     ):
         if ledger.first_sync is None and not args.json:
@@ -75,7 +75,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _watch(args: Namespace, spam_filter: Filter, connect: Connect, ledger: Ledger) -> None:
+def _watch(args: Namespace, spam_filter: Engine, connect: Connect, ledger: Ledger) -> None:
     spam_filter.follow()
     while True:
         try:
@@ -89,7 +89,7 @@ def _watch(args: Namespace, spam_filter: Filter, connect: Connect, ledger: Ledge
             time.sleep(args.interval)
 
 
-def _round(args: Namespace, spam_filter: Filter, account: Account, ledger: Ledger) -> RoundCounts:
+def _round(args: Namespace, spam_filter: Engine, account: Account, ledger: Ledger) -> RoundCounts:
     roles = assign_roles(account.folders(), args.junk, args.skip)
     return sync(
         spam_filter, account, roles, ledger, move=args.move, user=args.user, progress=_progress
@@ -126,7 +126,7 @@ def _password(args: Namespace) -> str:
     return password
 
 
-def _ledger_path(args: Namespace, identity: str, spam_filter: Filter) -> Path:
+def _ledger_path(args: Namespace, identity: str, spam_filter: Engine) -> Path:
     """Each store has its own: a new one needs a first sync, even at the address of an old one."""
     folder, key = Path(options.store_location(args)), [identity, args.user]
     if not folder.is_dir():

@@ -15,7 +15,7 @@ from hamsift.cli.options import add_filter_options, add_json_option, open_filter
 from hamsift.cli.terminal import GREEN, RED, paint, printable, report
 
 if TYPE_CHECKING:
-    from hamsift.model.inspection import Indicator
+    from hamsift.model.indicators import Indicator
 
 
 def configure(parser: ArgumentParser) -> None:

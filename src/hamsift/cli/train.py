@@ -32,12 +32,12 @@ from hamsift.cli.progress import progress
 from hamsift.cli.source_options import add_source_options, source_options
 from hamsift.cli.terminal import counted, printable, report, warn
 from hamsift.errors import InputError
+from hamsift.filter import Learn
 from hamsift.message import Label
 from hamsift.model.settings import Settings
 from hamsift.plumbing.pool import on_every_core
 from hamsift.plumbing.spool import Spool, pack
 from hamsift.sources import STANDARD_INPUT, Source
-from hamsift.store import Learn
 
 if TYPE_CHECKING:
     from hamsift import Filter
@@ -152,7 +152,7 @@ def _store(args: Namespace, intake: Intake, lessons: Iterable[Learn]) -> Receipt
         return {"dry_run": True}, f"Dry run: {counted(total, 'message')} read, nothing stored."
     with open_filter(args, create=True) as spam_filter:
         if args.user and not spam_filter.settings.per_user:
-            warn("--user changes nothing here: the store was not made with --per-user")
+            warn("this teaches everyone's model: the store was not made with --per-user")
         if total == 1:
             return _correct(spam_filter, intake.last, args)
         tally = spam_filter.learn_many(progress(lessons, "Learning", total), user=args.user)

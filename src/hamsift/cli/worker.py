@@ -10,7 +10,7 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from hamsift.cli import kafka_options
-from hamsift.cli.options import add_filter_options, filter_options, store_location
+from hamsift.cli.options import add_filter_options, open_filter, store_location
 from hamsift.errors import InputError
 
 
@@ -23,22 +23,17 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from hamsift.cluster.kafka import through_outages
     from hamsift.cluster.worker import Worker
-    from hamsift.filter import Filter
-    from hamsift.model.settings import Settings
-    from hamsift.store import REDIS_SCHEMES
-    from hamsift.store.redis import RedisStore
+    from hamsift.store import is_redis
 
-    location, options = store_location(args), filter_options(args)
-    if not location.startswith(REDIS_SCHEMES):
+    if not is_redis(store_location(args)):
         raise InputError("a worker keeps its offsets in Redis: give --store redis://HOST:PORT")
     kafka = kafka_options.kafka(args)
     stop = kafka_options.run_as_daemon()
 
     def work() -> None:
-        store = RedisStore(location, Settings().with_options(**options))
-        with Filter.open(store, **options) as spam_filter:
-            spam_filter.follow()
-            worker = Worker(spam_filter, store, kafka, args.feedback_topic)
+        with open_filter(args, create=True, interface="kafka") as engine:
+            engine.follow()
+            worker = Worker(engine, kafka, args.feedback_topic)
             worker.run(args.group or f"{args.feedback_topic}.workers", stop)
 
     through_outages(work, stop)

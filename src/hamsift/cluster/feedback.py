@@ -6,12 +6,10 @@ from concurrent.futures import Future
 
 from confluent_kafka import KafkaError, KafkaException
 
-from hamsift.cluster.events import forget_record, learn_record
+from hamsift.cluster.events import record_of
 from hamsift.cluster.kafka import PATIENCE_SECONDS, Kafka, explained
 from hamsift.errors import UnavailableError
-
-# A larger message is read in a thread, so that it keeps no other request waiting.
-SMALL_BYTES = 64 << 10
+from hamsift.filter import Forget, Learn
 
 
 class FeedbackQueue:
@@ -26,19 +24,11 @@ class FeedbackQueue:
         self._reporter = threading.Thread(target=self._report_deliveries, daemon=True)
         self._reporter.start()
 
-    async def learn(
-        self, message: str | bytes, label: str, id: str | None = None, user: str | None = None
-    ) -> str:
+    async def send(self, request: Learn | Forget) -> str:
         """Gives the lesson's id."""
-        if len(message) <= SMALL_BYTES:
-            key, value = learn_record(message, label, id, user)
-        else:
-            key, value = await asyncio.to_thread(learn_record, message, label, id, user)
+        key, value = record_of(request)
         await self._publish(key, value)
         return key
-
-    async def forget(self, id: str, user: str | None = None) -> None:
-        await self._publish(*forget_record(id, user))
 
     def close(self) -> None:
         self._closing.set()
@@ -52,12 +42,12 @@ class FeedbackQueue:
         )
         try:
             await asyncio.shield(self._topic_made)
-            await asyncio.wrap_future(self._send(key, value))
+            await asyncio.wrap_future(self._produce(key, value))
         except Exception:
             self._topic_made = None
             raise
 
-    def _send(self, key: str, value: bytes) -> Future[None]:
+    def _produce(self, key: str, value: bytes) -> Future[None]:
         delivery: Future[None] = Future()
         delivery.set_running_or_notify_cancel()
 

@@ -23,9 +23,8 @@ from hamsift.cluster.kafka import (
 )
 from hamsift.cluster.positions import Position, looking_up, position_name
 from hamsift.errors import InputError, TooLargeError, UnavailableError
-from hamsift.filter import Filter
-from hamsift.store import Forget, Learn
-from hamsift.store.redis import Move, RedisStore
+from hamsift.filter import Engine, Forget, Learn
+from hamsift.store.protocol import Move
 
 BATCH_RECORDS = 500
 BATCH_BYTES = 8 << 20
@@ -41,10 +40,8 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, spam_filter: Filter, store: RedisStore, kafka: Kafka, topic: str) -> None:
-        """`store` is the one that the filter was opened on."""
-        self._filter = spam_filter
-        self._store = store
+    def __init__(self, engine: Engine, kafka: Kafka, topic: str) -> None:
+        self._engine = engine
         self._kafka = kafka
         self._topic = topic
         self._dead_topic = f"{topic}.dead"
@@ -58,7 +55,7 @@ class Worker:
         through_outages(lambda: self._consume(group, stop), stop)
 
     def _consume(self, group: str, stop: Event) -> None:
-        self._store.state()  # While Redis is away, stay out of the group.
+        self._engine.refresh()  # While Redis is away, stay out of the group.
         self._make_topics()
         self._dead_letters = Publisher(self._kafka)
         with (
@@ -104,14 +101,14 @@ class Worker:
         self._batch, self._stored, self._positions = [], {}, {}
 
     def _read_stored(self, partitions: list[int]) -> dict[int, str | None]:
-        names = [position_name(self._topic, partition) for partition in partitions]
-        return dict(zip(partitions, self._store.positions(names), strict=True))
+        stored = self._engine.positions()
+        return {p: stored.get(position_name(self._topic, p)) for p in partitions}
 
     def _convert_offsets(self, topic_id: str) -> None:
         """Version 0.1 stored only the next offset, under the topic's id."""
-        partitions = [p for p, text in self._stored.items() if not text]
-        offsets = self._store.positions([f"{topic_id}:{p}" for p in partitions])
-        if last := {p: int(n) - 1 for p, n in zip(partitions, offsets, strict=True) if n}:
+        stored = self._engine.positions()
+        offsets = {p: stored.get(f"{topic_id}:{p}") for p, text in self._stored.items() if not text}
+        if last := {p: int(offset) - 1 for p, offset in offsets.items() if offset}:
             self._commit([], self._lookup.at(last))
 
     def _gather(self, consumer: Consumer) -> None:
@@ -158,8 +155,7 @@ class Worker:
     def _commit(self, requests: Sequence[Learn | Forget], reached: Mapping[int, Position]) -> None:
         texts = {partition: str(position) for partition, position in reached.items()}
         moves = {position_name(self._topic, p): Move(self._stored[p], texts[p]) for p in texts}
-        with self._store.moving(moves):
-            self._filter.teach(requests)
+        self._engine.teach(requests, moves)
         self._stored |= texts
         self._positions |= reached
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
+from hamsift.filter import Learn
 from hamsift.message import Label
 from hamsift.plumbing.spool import Spool
 from hamsift.sources import Entry
-from hamsift.store import Learn
 
 Labelled = Iterable[tuple[str | bytes, str] | Entry | Learn]
 

@@ -5,14 +5,13 @@ of `Filter`, except that the starter is off unless it is asked for.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Unpack
+from typing import Any
 
 from hamsift.errors import InputError
 from hamsift.evaluation import sampling
 from hamsift.evaluation.examples import Example, Labelled, set_aside
 from hamsift.evaluation.record import CurvePoint, Evaluation
 from hamsift.evaluation.sampling import Split
-from hamsift.model.settings import Options
 from hamsift.plumbing.progress import Progress
 
 CURVE_STRIDES = (729, 243, 81, 27, 9, 3)
@@ -26,7 +25,7 @@ def held_out(
     *,
     curve: bool = False,
     progress: Progress[Example] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Evaluation:
     """Learns one set of messages, then classifies another."""
     evaluation = Evaluation("held out", options, progress)
@@ -41,7 +40,7 @@ def cross_validated(
     *,
     curve: bool = False,
     progress: Progress[Example] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Evaluation:
     """Classifies each message once, with a filter that learned all the other folds."""
     evaluation = Evaluation(f"{folds}-fold cross-validation", options, progress)
@@ -55,7 +54,7 @@ def online(
     only_mistakes: bool = False,
     ungroup: bool = False,
     progress: Progress[Example] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Evaluation:
     """TREC's protocol: from an empty model, classifies each message in turn and then learns it.
 

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from hamsift import Filter
 from hamsift.evaluation.examples import Example
 from hamsift.evaluation.metrics import Metrics, Outcome, confusion, measure, rank
 from hamsift.evaluation.mistakes import WorstMistakes
 from hamsift.evaluation.sampling import Split
+from hamsift.filter import Engine, Learn
 from hamsift.message import Label
 from hamsift.model.settings import Options
 from hamsift.plumbing.progress import Progress
-from hamsift.store import Learn
 
 
 class CurvePoint(NamedTuple):
@@ -34,10 +33,10 @@ class Evaluation:
         self, protocol: str, options: Options, progress: Progress[Example] | None = None
     ) -> None:
         self.protocol = protocol
-        self._options = options | Options(starter=bool(options.get("starter")))
+        self._options = {**options, "starter": bool(options.get("starter"))}
         self._progress = progress
         self._learned: set[str] = set()
-        self.filter = Filter(**self._options)
+        self.filter = Engine(**self._options)
         """The last one that was trained."""
         self.taught = Counter[Label]()
         """The messages that `filter` was given to learn."""
@@ -84,7 +83,7 @@ class Evaluation:
 
     def _start_afresh(self) -> None:
         self.filter.close()
-        self.filter = Filter(**self._options)
+        self.filter = Engine(**self._options)
         self.taught.clear()
         self._learned.clear()
 

@@ -10,7 +10,7 @@ from hamsift.evaluation.findings import percent
 from hamsift.evaluation.metrics import Confusion, rank
 from hamsift.evaluation.mistakes import Mistake
 from hamsift.evaluation.record import Evaluation
-from hamsift.store.files import written_whole
+from hamsift.plumbing.files import written_whole
 
 INDICATORS = 15
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
-from typing import Literal, cast
+from typing import Literal
 
 from msgspec import Struct, structs
 
@@ -13,9 +13,8 @@ from hamsift.evaluation.examples import Example, set_aside
 from hamsift.evaluation.metrics import Confusion, Outcome, confusion, rank
 from hamsift.evaluation.record import Evaluation
 from hamsift.evaluation.sampling import Split, folds
-from hamsift.model.settings import Options
+from hamsift.filter import Learn
 from hamsift.plumbing.progress import Progress
-from hamsift.store import Learn
 
 FOLDS = 5
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0)
@@ -56,10 +55,10 @@ def tune(
         raise InputError("the share of ham that may be lost must be above 0 and below 100%")
     settings = filter.settings
     outcomes = {}
-    lessons = (Learn(it.message, it.label, it.digest, it.id, it.user) for it in filter.lessons())
+    lessons = (Learn.again(lesson) for lesson in filter.lessons() if lesson.features is None)
     with set_aside(lessons) as examples:
         for alpha in sorted({settings.alpha, *alphas}):
-            options = cast(Options, structs.asdict(settings) | {"alpha": alpha})
+            options = structs.asdict(settings) | {"alpha": alpha}
             outcomes[alpha] = _cross_validate(examples, Evaluation("tuning", options, progress))
     trials = {alpha: _trial(alpha, settings.threshold, outcomes[alpha]) for alpha in outcomes}
 

@@ -1,37 +1,40 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
+from hamsift.features.features cimport Features, Part
 from hamsift.features.forms cimport Found, Reach
+from hamsift.features.scratch cimport Scratch
 from hamsift.features.tokens cimport Tokens
 
 @cython.final
-cdef class Field:
+cdef class _Field:
     cdef str prefix
     cdef uint64_t space
     cdef Reach reach
+    cdef object text_of
 
 @cython.final
-cdef class Features:
+cdef class Extractor:
+    cdef Features features
     cdef Found found
-    cdef uint64_t* seen
-    cdef Py_ssize_t capacity
-    cdef Py_ssize_t content_size
-    cdef bint by_whitespace
-    cdef bint distinct, whole
+    cdef Scratch origins, seen
+    cdef bint by_whitespace, distinct, whole
     cdef Tokens tokens
-    cdef Field text, ending, unseen, subject_as_text, subject, links, attachments, structure
+    cdef _Field text, ending
+    cdef list content, envelope
+    cdef object header
     cdef dict headers
     cdef list prefixes
     cdef list words
 
-    cpdef int read(self, message) except -1
+    cpdef Features read(self, message)
     cpdef str name(self, Py_ssize_t index)
     cdef void credit_words(self, double* weights) noexcept
     cdef int _read_words(self, str text) except -1
     cdef int _read_text(self, str text) except -1
-    cdef int _read_content(self, message) except -1
-    cdef int _read_envelope(self, message) except -1
-    cdef int _read_field(self, Field field, str text) except -1
+    cdef int _read_fields(self, list[_Field] some, message) except -1
+    cdef int _read_headers(self, message) except -1
+    cdef int _read_field(self, _Field field, str text) except -1
     cdef void _add_whole(self) noexcept
-    cdef void _drop_repeats(self, Py_ssize_t start) noexcept
-    cdef int _reserve(self, Py_ssize_t capacity) except -1
+    cdef int _drop_repeats(self, Py_ssize_t start) except -1
+    cdef int _reserve(self, Py_ssize_t count) except -1

@@ -2,10 +2,11 @@
 """Reads the fields of a message into features."""
 
 import os
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
+from cython.cimports.hamsift.features.features import Features, Part
 from cython.cimports.hamsift.features.forms import (
     FORMS,
     KEY_MARK,
@@ -16,12 +17,14 @@ from cython.cimports.hamsift.features.forms import (
     add_summary,
     name_of,
 )
+from cython.cimports.hamsift.features.scratch import Scratch
 from cython.cimports.hamsift.features.tokens import MAX_CHARS, Tokens, hash_text
 from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.libc.string import memcpy, memset
-from msgspec.structs import asdict
+from cython.cimports.libc.string import memset
+from msgspec.structs import asdict, astuple
 
 from hamsift.features import fields
+from hamsift.features.scheme import Scheme
 from hamsift.message import Message
 
 # Secret, so that no text can be written to pile its features onto one place.
@@ -39,44 +42,43 @@ def _undated(name: str, value: str) -> str:
     return value
 
 
-class Field:
-    """A part of a message. Features of fields with different prefixes never meet."""
+class _Field:
+    """A field in the form that the compiled loops read."""
 
-    def __init__(self, prefix: str, reach: fields.Reach) -> None:
+    def __init__(
+        self, prefix: str, reach: fields.Reach, text_of: Callable[[Message], str] | None = None
+    ) -> None:
         self.prefix = prefix
         self.space = hash_text(prefix)
         as_struct: Reach = asdict(reach)
         self.reach = as_struct
+        self.text_of = text_of
 
 
-class Features:
-    """The features of the message last read: those of its content, then those of its envelope."""
+class Extractor:
+    """For one thread at a time. Features, and their names, last until it reads another message."""
 
-    def __init__(self, tokenizer: str, *, distinct: bool, whole: bool) -> None:
-        self.by_whitespace = tokenizer == "whitespace"
-        self.distinct = distinct
-        self.whole = whole
+    def __init__(self, scheme: Scheme, read: fields.Fields = fields.FIELDS) -> None:
+        self.by_whitespace = scheme.tokenizer == "whitespace"
+        self.distinct = scheme.distinct
+        self.whole = scheme.whole
+        self.text = _Field("", read.text)
+        self.ending = _Field("", read.ending)
+        self.content = [_Field(*astuple(field)) for field in read.content]
+        self.envelope = [_Field(*astuple(field)) for field in read.envelope]
+        self.header = read.header
+        self.headers: dict[str, _Field] = {}
         self.tokens = Tokens()
-        self.text = Field("", fields.TEXT)
-        self.ending = Field("", fields.ENDING)
-        self.unseen = Field("unseen:", fields.UNSEEN)
-        self.subject_as_text = Field("", fields.SUBJECT_AS_TEXT)
-        self.subject = Field("subject:", fields.SUBJECT)
-        self.links = Field("url:", fields.LINKS)
-        self.attachments = Field("attachment:", fields.ATTACHMENTS)
-        self.structure = Field("mime:", fields.STRUCTURE)
-        self.headers: dict[str, Field] = {}
         self.prefixes: list[tuple[int, str]] = []
         self.words: list[str] = []
+        self.features = Features(scheme)
+        self.origins, self.seen = Scratch(), Scratch()
         self.found = Found(cython.NULL, cython.NULL, 0)
-        self.capacity = 0
         self._reserve(MOST_FEATURES)
 
-    def __dealloc__(self) -> None:
-        PyMem_Free(self.found.keys)
-
-    def read(self, message: Any) -> cython.int:
-        """Replaces the features with those of a Message or of plain text."""
+    def read(self, message: Any) -> Features:
+        """The features of a Message, or of plain text."""
+        features: Features = self.features
         self.found.size = 0
         self.tokens.clear()
         if self.prefixes:
@@ -87,15 +89,20 @@ class Features:
         elif plain:
             self._read_text(str(message))
         else:
-            self._read_content(message)
+            self._read_text(message.text)
+            self._read_fields(self.content, message)
         self._drop_repeats(0)
         if self.whole:
             self._add_whole()
-        self.content_size = self.found.size
+        features.content = Part(0, self.found.size)
+        features.whole = Part(self.found.size - self.whole, self.found.size)
         if not (plain or self.by_whitespace):
-            self._read_envelope(message)
-            self._drop_repeats(self.content_size)
-        return 0
+            self._read_fields(self.envelope, message)
+            self._read_headers(message)
+            self._drop_repeats(features.content.stop)
+        features.envelope = Part(features.content.stop, self.found.size)
+        features.size = self.found.size
+        return features
 
     def _read_words(self, text: str) -> cython.int:
         self.words = text.lower().split()
@@ -116,30 +123,22 @@ class Features:
             self._read_field(self.ending, text[start:])
         return 0
 
-    def _read_content(self, message: Message) -> cython.int:
-        self._read_text(message.text)
-        if message.subject:
-            self._read_field(self.subject_as_text, message.subject)
-            self._read_field(self.subject, message.subject)
-        if message.unseen and len(message.text) < fields.SCANT_CHARS:
-            self._read_field(self.unseen, message.unseen)
-        if message.links:
-            self._read_field(self.links, " ".join(message.links))
-        if message.attachments:
-            self._read_field(self.attachments, " ".join(map(" ".join, message.attachments)))
+    def _read_fields(self, some: list[_Field], message: Message) -> cython.int:
+        field: _Field
+        for field in some:
+            if text := field.text_of(message):  # type: ignore[misc]
+                self._read_field(field, text)
         return 0
 
-    def _read_envelope(self, message: Message) -> cython.int:
-        if message.structure:
-            self._read_field(self.structure, " ".join(message.structure))
+    def _read_headers(self, message: Message) -> cython.int:
         for name, value in message.headers:
             field = self.headers.get(name)
             if field is None:
-                field = self.headers[name] = Field(f"{name}:", fields.HEADER)
+                field = self.headers[name] = _Field(f"{name}:", self.header)
             self._read_field(field, _undated(name, value))
         return 0
 
-    def _read_field(self, field: Field, text: str) -> cython.int:
+    def _read_field(self, field: _Field, text: str) -> cython.int:
         first: cython.Py_ssize_t = self.tokens.size
         self.tokens.scan(text, field.reach.chars)
         if field.prefix:
@@ -157,14 +156,14 @@ class Features:
         self.found.origins[self.found.size] = Form.WHOLE
         self.found.size += 1
 
-    def _drop_repeats(self, start: cython.Py_ssize_t) -> cython.void:
+    def _drop_repeats(self, start: cython.Py_ssize_t) -> cython.int:
         stop: cython.Py_ssize_t = self.found.size
         if not self.distinct or start == stop:
-            return
+            return 0
         bits: cython.int = 8
-        while 1 << bits < 3 * (stop - start):
+        while (1 << bits) < 3 * (stop - start):
             bits += 1
-        seen: cython.pointer[uint64_t] = self.seen
+        seen = cython.cast(cython.pointer[uint64_t], self.seen.reserve(8 << bits))
         memset(seen, 0, 8 << bits)
         keys: cython.pointer[uint64_t] = self.found.keys
         origins: cython.pointer[uint32_t] = self.found.origins
@@ -172,27 +171,22 @@ class Features:
         size: cython.Py_ssize_t = start
         for i in range(start, stop):
             key: uint64_t = keys[i]
-            place: uint64_t = key * scatter >> 64 - bits
+            place: uint64_t = (key * scatter) >> (64 - bits)
             # Free or the same key, in one test: which of the two it is cannot be predicted.
             while min(seen[place], seen[place] ^ key):
-                place = place + 1 & (1 << bits) - 1
+                place = (place + 1) & ((1 << bits) - 1)
             keys[size] = key
             origins[size] = origins[i]
             size += seen[place] == 0
             seen[place] = key
         self.found.size = size
+        return 0
 
-    def _reserve(self, capacity: cython.Py_ssize_t) -> cython.int:
-        """Makes room for this many features. Those held now are lost."""
-        if capacity > self.capacity:
-            block = cython.cast(cython.pointer[uint64_t], PyMem_Malloc(8 * 8 * capacity))
-            if not block:
-                raise MemoryError
-            PyMem_Free(self.found.keys)
-            self.found.keys = block
-            self.found.origins = cython.cast(cython.pointer[uint32_t], block + capacity)
-            self.seen = block + 2 * capacity
-            self.capacity = capacity
+    def _reserve(self, count: cython.Py_ssize_t) -> cython.int:
+        """Makes room for this many features. Those found so far are lost."""
+        self.features.reserve(count)
+        self.found.keys = self.features.keys
+        self.found.origins = cython.cast(cython.pointer[uint32_t], self.origins.reserve(4 * count))
         return 0
 
     def name(self, index: cython.Py_ssize_t) -> str:
@@ -223,12 +217,21 @@ class Features:
                     weights[word] += weights[i]
                     weights[i] = 0
 
-    def keys(self) -> list[int]:
-        """The keys, in the order that `name` takes."""
-        return [self.found.keys[i] for i in range(self.found.size)]
+    def names(self, keys: set[int], messages: Iterable[Message]) -> dict[int, str]:
+        """The names of those of the keys that these messages have."""
+        names, wanted = {}, set(keys)
+        for message in messages:
+            found = self.read(message).key_list()
+            for key in wanted.intersection(found):
+                names[key] = self.name(found.index(key))
+                wanted.remove(key)
+            if not wanted:
+                break
+        return names
 
-    def sole_key(self) -> int | None:
-        """The key of the one word, or the one pair, that was read."""
+    def key_of(self, text: str) -> int | None:
+        """The key of one word or one pair of words; None for any other text."""
+        self.read(text)
         if self.by_whitespace:
             return self.found.keys[0] if len(self.words) == 1 else None
         form = {1: Form.WORD, 2: FORMS + Form.PAIR}.get(self.tokens.size)
@@ -236,19 +239,3 @@ class Features:
             if self.found.origins[i] == form:
                 return self.found.keys[i]
         return None
-
-    def pack(self) -> bytes:
-        """The features without their words, for `unpack`."""
-        keys: bytes = cython.cast(cython.p_char, self.found.keys)[: 8 * self.found.size]
-        return int(self.content_size).to_bytes(8) + keys
-
-    def unpack(self, packed: bytes) -> None:
-        """Replaces the features with packed ones, which have no names."""
-        size: cython.Py_ssize_t = max(len(packed) // 8 - 1, 0)
-        self._reserve(size)
-        memcpy(self.found.keys, cython.cast(cython.p_char, packed) + 8, 8 * size)
-        memset(self.found.origins, 0, 4 * size)
-        for i in range(size):
-            self.found.keys[i] |= KEY_MARK
-        self.found.size = size
-        self.content_size = min(int.from_bytes(packed[:8]), size)

@@ -1,8 +1,13 @@
-"""How much of each part of a message is read, and in which forms: see docs/how-it-works.md."""
+"""Which parts of a message are read, how far, and in which forms: see docs/how-it-works.md."""
+
+from collections.abc import Callable
 
 from msgspec import Struct
 
+from hamsift.message import Message
+
 ALL = 1 << 20
+SCANT_CHARS = 100
 
 
 class Reach(Struct, frozen=True):
@@ -21,15 +26,41 @@ class Reach(Struct, frozen=True):
     """The length, the first and last word, and how many tokens have capitals or digits."""
 
 
-TEXT = Reach(1200, pairs=ALL, stems=100, summary=True)
-ENDING = Reach(800, pairs=ALL)
-"""The end of a long text, so that padding in front does not push the pitch out of sight."""
-UNSEEN = Reach(600, marks=False)
-"""Read only beside less text than `SCANT_CHARS`: otherwise it is a repeat, or padding."""
-SCANT_CHARS = 100
-SUBJECT = Reach(300, pairs=ALL, stems=ALL)
-SUBJECT_AS_TEXT = Reach(300)
-LINKS = Reach(600, pairs=ALL, marks=False)
-ATTACHMENTS = Reach(200, marks=False)
-STRUCTURE = Reach(200, words=0, chunks=ALL)
-HEADER = Reach(300, pairs=ALL, chunks=ALL, marks=False)
+class Field(Struct, frozen=True):
+    """A family of features. Those of fields with different prefixes never meet."""
+
+    prefix: str
+    reach: Reach
+    text_of: Callable[[Message], str]
+
+
+def _unseen(message: Message) -> str:
+    """Beside a text that is not scant, hidden text is a repeat, or padding."""
+    return message.unseen if len(message.text) < SCANT_CHARS else ""
+
+
+def _attachments(message: Message) -> str:
+    return " ".join(map(" ".join, message.attachments))
+
+
+class Fields(Struct, frozen=True):
+    text: Reach = Reach(1200, pairs=ALL, stems=100, summary=True)
+    ending: Reach = Reach(800, pairs=ALL)
+    """The end of a long text, so that padding in front does not push the pitch out of sight."""
+    content: tuple[Field, ...] = (
+        Field("", Reach(300), lambda message: message.subject),
+        Field("subject:", Reach(300, pairs=ALL, stems=ALL), lambda message: message.subject),
+        Field("unseen:", Reach(600, marks=False), _unseen),
+        Field("url:", Reach(600, pairs=ALL, marks=False), lambda message: " ".join(message.links)),
+        Field("attachment:", Reach(200, marks=False), _attachments),
+    )
+    envelope: tuple[Field, ...] = (
+        Field(
+            "mime:", Reach(200, words=0, chunks=ALL), lambda message: " ".join(message.structure)
+        ),
+    )
+    header: Reach = Reach(300, pairs=ALL, chunks=ALL, marks=False)
+    """Each header is a field of the envelope, with its name as the prefix."""
+
+
+FIELDS = Fields()

@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from hamsift.features.tokens cimport Tokens
 
 cdef enum:
-    # Every key ends in these two bits: no key is zero, and a user's layer clears the last.
+    # Every key ends in these two bits, so that none is zero, which marks a free slot in a table.
     KEY_MARK = 3
 
 cdef enum Form:

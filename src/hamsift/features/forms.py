@@ -85,7 +85,7 @@ def add_forms(
     outline: uint64_t = 1  # Then a bit for each token of the chunk, set for a word.
     for i in range(first, min(first + reach.chunks, stop)):
         goes_on: cython.bint = (i + 1 < stop) & (items[i].end == start_of(items + i + 1))
-        outline = outline << 1 | _is_word(items + i)
+        outline = (outline << 1) | _is_word(items + i)
         is_pair: cython.bint = (outline == 0b1101) & (reach.pairs > 0)
         is_new: cython.bint = (chunk != space) & (not goes_on) & (not is_pair)
         _add(out, chunk + items[i].hash, i, Form.CHUNK, is_new)
@@ -98,14 +98,14 @@ def add_forms(
 @cython.inline
 @cython.exceptval(check=False)
 def _has_letters(token: cython.pointer[Token]) -> cython.bint:
-    return token.shape & (CAPITAL | SMALL) != 0
+    return (token.shape & (CAPITAL | SMALL)) != 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
 def _is_word(token: cython.pointer[Token]) -> cython.bint:
-    return token.shape & (CAPITAL | SMALL | DIGIT) != 0
+    return (token.shape & (CAPITAL | SMALL | DIGIT)) != 0
 
 
 def add_summary(
@@ -115,8 +115,8 @@ def add_summary(
     capitals: cython.Py_ssize_t = 0
     numbers: cython.Py_ssize_t = 0
     for i in range(tokens.size):
-        capitals += tokens.items[i].shape & CAPITAL != 0
-        numbers += tokens.items[i].shape & DIGIT != 0
+        capitals += (tokens.items[i].shape & CAPITAL) != 0
+        numbers += (tokens.items[i].shape & DIGIT) != 0
     _add(found, _join(0, _band(length)), _band(length), Form.LENGTH, True)
     _add(found, _join(0, _band(capitals)), _band(capitals), Form.CAPITALS, True)
     _add(found, _join(0, _band(numbers)), _band(numbers), Form.NUMBERS, True)
@@ -130,13 +130,18 @@ def add_summary(
 def _band(count: cython.Py_ssize_t) -> cython.Py_ssize_t:
     """Bands start at 0, 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on."""
     halvings: cython.Py_ssize_t = 0
-    while count >> halvings > 3:
+    while (count >> halvings) > 3:
         halvings += 1
     return 2 * halvings + (count >> halvings)
 
 
+def _band_start(band: int) -> int:
+    halvings = max(band // 2 - 1, 0)
+    return (band - 2 * halvings) << halvings
+
+
 def _band_name(band: int) -> str:
-    least, beyond = ((2 + b % 2) << b // 2 - 1 if b > 3 else b for b in (band, band + 1))
+    least, beyond = _band_start(band), _band_start(band + 1)
     return f"{least}-{beyond - 1}" if beyond > least + 1 else str(least)
 
 

@@ -31,9 +31,9 @@ CODES = cython.declare(uint64_t[0x110000])
 @cython.exceptval(check=False)
 def _scramble(value: uint64_t) -> uint64_t:
     odd: uint64_t = 0x9E3779B97F4A7C15
-    value = (value ^ value >> 31) * odd
-    value = (value ^ value >> 29) * odd
-    return value ^ value >> 32
+    value = (value ^ (value >> 31)) * odd
+    value = (value ^ (value >> 29)) * odd
+    return value ^ (value >> 32)
 
 
 def hash_text(text: str) -> uint64_t:
@@ -52,7 +52,7 @@ def _code(char: uint32_t) -> uint64_t:
     roles: uint64_t
     letter: uint64_t
     roles, letter = alphabet.describe(char)
-    CODES[char] = _scramble(letter + 1) << 8 | roles
+    CODES[char] = (_scramble(letter + 1) << 8) | roles
     return CODES[char]
 
 
@@ -128,10 +128,10 @@ class Tokens:
         following: uint64_t = CODES[self.chars[self.length + 1]]
         for i in range(self.length, stop):
             ahead: uint64_t = CODES[self.chars[i + 2]]  # Read early, so as not to wait for it.
-            same_token: uint64_t = -cython.cast(uint64_t, code & previous & JOINS != 0)
+            same_token: uint64_t = -cython.cast(uint64_t, (code & previous & JOINS) != 0)
             token += previous & ~same_token & VISIBLE
             value = (value & same_token) * 2 + (code >> 8)
-            shape = (shape & same_token | code & ROLES) + LETTER
+            shape = ((shape & same_token) | (code & ROLES)) + LETTER
             token.hash = value
             token.shape = cython.cast(uint32_t, shape)
             token.end = i + 1

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from hamsift.errors import InputError, StoreError
-from hamsift.filter.replay import Runs
+from msgspec import structs
+
+from hamsift.errors import InputError, StoreError, UnavailableError
+from hamsift.filter.publishing import LOCK_SECONDS, is_newer
 from hamsift.filter.replica import Replica
 from hamsift.filter.reports import Tally
-from hamsift.filter.scorer import Input
-from hamsift.store import Learn, Lesson
-from hamsift.store.teaching import Teaching, checked_label, checked_name
+from hamsift.filter.requests import Input, Learn, checked_label, checked_name
+from hamsift.model.model import Model
+from hamsift.plumbing.batches import batched
+from hamsift.store import Lesson
 
 Pairs = Iterable[tuple[Input, str] | Learn]
 
@@ -17,43 +20,45 @@ BATCH_LESSONS = 4000
 BATCH_CHARS = 8 << 20
 
 
-def import_lessons(replica: Replica, pairs: Pairs, user: str | None) -> Tally:
-    """Ends in a rebuild, which mixes the classes, if many lessons have come sorted by label."""
+def import_lessons(replica: Replica, pairs: Pairs, user: str | None, interface: str) -> Tally:
+    """Ends by mixing the labels in each of its layers whose lessons have come sorted."""
     replica.refresh()
-    learner = replica.fold.learner
-    tally, runs = Tally(), Runs(sum(learner.lessons()), learner.stepless())
-    needs_mixing = False
+    model, tally, repeats = replica.follower.model, Tally(), _Repeats()
+    # With one layer, a model that is sure to be rebuilt need not learn the batches as they come.
+    may_skip = not (model.settings.per_user or is_newer(replica.follower.state))
+    history, teachers = model.shared.history.copy(), set()
     try:
-        for batch in _batches(pairs, user):
-            teaching = Teaching(batch, replica.scorer.settings.threshold)
-            state, edit = replica.commit(teaching)
-            for request, outcome in zip(batch, teaching.outcomes, strict=True):
-                tally.count(request.label, outcome)
-            runs.extend(change.label for change in edit.appended if isinstance(change, Lesson))
-            needs_mixing = state.settings.adaptive and runs.are_long
-            if not needs_mixing:
-                replica.absorb(state, edit)
+        for batch in batched(
+            _requests(pairs, user), BATCH_LESSONS, size=_size, full_size=BATCH_CHARS
+        ):
+            teaching, state = replica.commit(
+                batch, interface, copies=list(map(repeats.count, batch))
+            )
+            for request, effect in zip(batch, teaching.effects, strict=True):
+                tally.count(request.label, effect)
+                teachers.add(request.user if model.settings.per_user else None)
+            for entry in teaching.edit.appended:
+                if isinstance(entry, Lesson):
+                    history.meet(entry.label == "spam", model.kind.longest_run)
+            if not (may_skip and history.is_sorted):
+                replica.absorb(teaching, state)
     except Exception:
         with suppress(StoreError):
             replica.refresh()
         raise
-    if needs_mixing:
+    if teachers and may_skip and history.is_sorted:
         replica.rebuild({})
+    elif not replica.relearn(lambda current: _sorted(current, teachers), LOCK_SECONDS):
+        raise UnavailableError("the lessons are stored, but not yet mixed: import them again")
     return tally
 
 
-def _batches(pairs: Pairs, user: str | None) -> Iterator[list[Learn]]:
-    """The requests, in groups of a size that is worth one commit."""
-    batch: list[Learn] = []
-    chars = 0
-    for request in _numbered(_requests(pairs, user)):
-        batch.append(request)
-        chars += len(request.message.text) + len(request.message.unseen)
-        if len(batch) == BATCH_LESSONS or chars > BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch
+def _sorted(model: Model, users: set[str | None]) -> set[str | None]:
+    return {user for user, layer in model.layers() if user in users and layer.history.is_sorted}
+
+
+def _size(request: Learn) -> int:
+    return len(request.message.text) + len(request.message.unseen)
 
 
 def _requests(pairs: Pairs, user: str | None) -> Iterator[Learn]:
@@ -61,11 +66,12 @@ def _requests(pairs: Pairs, user: str | None) -> Iterator[Learn]:
         for pair in pairs:
             checked_label(pair.label if isinstance(pair, Learn) else _split(pair)[1])
     for pair in pairs:
-        if isinstance(pair, Learn):
-            pair.user = pair.user or checked_name(user)
+        if not isinstance(pair, Learn):
+            yield Learn.of(*_split(pair), None, user)
+        elif user is None or pair.user:
             yield pair
         else:
-            yield Learn.of(*_split(pair), None, user)
+            yield structs.replace(pair, user=checked_name(user))
 
 
 def _split(pair: tuple[Input, str]) -> tuple[Input, str]:
@@ -76,12 +82,16 @@ def _split(pair: tuple[Input, str]) -> tuple[Input, str]:
     return message, label
 
 
-def _numbered(requests: Iterable[Learn]) -> Iterator[Learn]:
+class _Repeats:
     """Numbers the repeats of a row. Each counts, but a second import finds them all known."""
-    repeats: dict[int, int] = {}  # Positive for spam and negative for ham; a new label starts over.
-    for request in requests:
+
+    def __init__(self) -> None:
+        self._counts: dict[int, int] = {}  # Positive for spam and negative for ham.
+
+    def count(self, request: Learn) -> int:
+        """A new label starts over."""
         key = hash((request.digest, request.id, request.user))
         sign = 1 if request.label == "spam" else -1
-        request.copy = max(sign * repeats.get(key, 0), 0) + 1
-        repeats[key] = sign * request.copy
-        yield request
+        copy = max(sign * self._counts.get(key, 0), 0) + 1
+        self._counts[key] = sign * copy
+        return copy

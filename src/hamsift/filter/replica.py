@@ -1,118 +1,170 @@
-"""Keeps a model in memory in step with a store, and writes the store's checkpoints."""
+"""Keeps a model in memory in step with a store."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from hamsift.errors import StoreError, UnavailableError
-from hamsift.filter.fold import Fold
-from hamsift.filter.replay import replay
+from hamsift.errors import UnavailableError
+from hamsift.filter import publishing
+from hamsift.filter.follower import Follower
+from hamsift.filter.replay import replay, replay_layers
+from hamsift.filter.requests import Learn, Request
 from hamsift.filter.scorer import Scorer
+from hamsift.filter.teaching import Teacher, Teaching
 from hamsift.model.model import Model
 from hamsift.model.settings import Options, Settings
-from hamsift.store import Store
-from hamsift.store.protocol import Edit, Plan, State
+from hamsift.plumbing.forks import ForkSafe
+from hamsift.store import State, Store
+from hamsift.store.indexing import complete_index
+from hamsift.store.protocol import Checkpoint, Move
 
-ATTEMPTS = 5
 
-
-class Replica:
+class Replica(ForkSafe):
     """`scorer` is always a whole model: another is loaded aside and then takes its place."""
 
-    def __init__(self, store: Store, overrides: Options) -> None:
+    def __init__(self, store: Store, overrides: dict[str, Any]) -> None:
         self.store = store
-        self.overrides = overrides
+        self._overrides = overrides
         self.writing = threading.RLock()
-        """Held while the model is brought forward. Taken before the store's checkpoint lock."""
-        self._adopt(self._load())
+        """Held while the model is brought forward. Nobody who holds the store's lock takes it."""
+        self._mapped: Checkpoint | None = None
+        """The last checkpoint that this process mapped, or tried to."""
+        self._adopt(publishing.loaded(store))
+        self.watch_forks()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        if in_child:
+            self.writing = threading.RLock()
 
     @property
-    def fold(self) -> Fold:
-        return self.scorer.fold
+    def follower(self) -> Follower:
+        return self.scorer.follower
 
     @property
     def backlog(self) -> int:
-        """How many changes a new process would have to apply on top of the checkpoint."""
-        return self.fold.sequence - (self.fold.state.checkpoint or 0)
+        """How many entries a new process would have to apply on top of the checkpoint."""
+        return self.follower.number - self.follower.state.checkpoint_number
+
+    # Following
 
     def refresh(self) -> None:
         with self.writing:
-            fold = self.fold
-            if not fold.catch_up(self.store):
-                self._adopt(self._load())
-            elif self.store.maps_checkpoints and fold.state.checkpoint != fold.checkpoint:
-                fold.checkpoint = fold.state.checkpoint
-                self._adopt(Fold.load(self.store) or fold)
-            elif fold.state.settings != self._stored_settings:
-                self._adopt(fold)
+            follower = self.follower
+            if not follower.catch_up(self.store):
+                self._refuse_another_store()
+                self._adopt(publishing.loaded(self.store))
+            elif self.store.maps_checkpoints and follower.state.checkpoint != self._mapped:
+                self._mapped = follower.state.checkpoint
+                self._adopt(Follower.load(self.store) or follower)
+            elif follower.model.settings is not self._store_settings:
+                self._adopt(follower)
 
-    def commit(self, plan: Plan) -> tuple[State, Edit]:
-        """Edits the log. Meanwhile readers skip their refresh, and do not queue for the store."""
-        with self.writing:
-            return self.store.update(plan)
-
-    def absorb(self, state: State, edit: Edit) -> None:
-        """Brings the model up to an edit just made, without reading it back if it comes next."""
-        with self.writing:
-            if not self.fold.apply(state, edit.appended) or self.fold.sequence != state.head:
-                self.refresh()
-
-    def rebuild(self, options: Options) -> None:
-        with self.writing, self.store.checkpointing(wait=True):
-            fold = self._replay(self.store.state().settings.with_options(**options))
-            self._publish(fold)
-            for name, value in options.items():
-                if value is not None:
-                    self.overrides.pop(name, None)  # type: ignore[misc]
-            self._adopt(fold)
-
-    def checkpoint(self) -> None:
-        """Writes a checkpoint, unless there is nothing new or someone else is writing one."""
-        if self.backlog > 0:
-            with self.frozen(wait=False) as fold:
-                if fold and fold.sequence > (fold.state.checkpoint or 0):
-                    self.store.save_checkpoint(fold.state.generation, fold.sequence, fold.image())
-
-    def snapshot(self) -> Model:
+    def snapshot(self) -> Follower:
         """A copy of the current model, to be read at leisure."""
         with self.writing:
             self.refresh()
-            learner = self.fold.fork().learner
-            return Model(self.scorer.settings, learner.table, learner.ledger)
+            self.mend()
+            return self.follower.copy()
 
-    @contextmanager
-    def frozen(self, *, wait: bool) -> Iterator[Fold | None]:
-        """Holds the checkpoint lock, with a current copy of the model. Learning goes on."""
-        with ExitStack() as stack:
+    def mend(self) -> None:
+        """Loads the model anew if the checkpoint that it rests on has been damaged."""
+        if not self.follower.is_sound():
             with self.writing:
-                held = stack.enter_context(self.store.checkpointing(wait=wait))
-                fold = self.fold.fork() if held and self.fold.catch_up(self.store) else None
-            yield fold
+                self._adopt(publishing.loaded(self.store))
 
-    def _adopt(self, fold: Fold) -> None:
-        self._stored_settings = fold.state.settings
-        self.scorer = Scorer(fold, fold.state.settings.with_options(**self.overrides))
+    def _refuse_another_store(self) -> None:
+        """An empty store in the place of ours means that ours was lost. A restored one does not."""
+        birth = self.store.state().birth
+        if birth and birth != self.follower.state.birth and any(self.follower.model.lessons()):
+            raise UnavailableError(
+                f"{self.store.name} has been replaced by one that began empty: "
+                "restore a backup over it, or restart this process to use it"
+            )
 
-    def _load(self) -> Fold:
-        if fold := Fold.load(self.store):
-            return fold
-        with self.store.checkpointing(wait=True):
-            if fold := Fold.load(self.store):
-                return fold
-            fold = self._replay(self.store.state().settings)
-            with suppress(StoreError):  # A full or read-only store can still be read.
-                self._publish(fold)
-            return fold
+    def _adopt(self, follower: Follower) -> None:
+        self._mapped = follower.state.checkpoint
+        self._store_settings: Settings = follower.model.settings
+        self.scorer = Scorer(follower, self._store_settings.with_options(**self._overrides))
 
-    def _replay(self, settings: Settings) -> Fold:
-        for _ in range(ATTEMPTS):
-            if fold := replay(self.store, settings):
-                return fold
-        raise UnavailableError("lessons keep changing under the rebuild: try at a quieter time")
+    # Teaching
 
-    def _publish(self, fold: Fold) -> None:
-        settings, generation = fold.learner.settings, fold.state.generation
-        state = self.store.save_checkpoint(generation, fold.sequence, fold.image(), settings)
-        if state is None:
-            raise UnavailableError("the store was replaced during the rebuild: try again")
-        fold.state, fold.checkpoint = state, state.checkpoint
+    def commit(
+        self,
+        requests: Sequence[Request],
+        interface: str,
+        *,
+        copies: Sequence[int] = (),
+        moves: Mapping[str, Move] | None = None,
+        misjudges: Callable[[Learn], bool] = lambda _: False,
+    ) -> tuple[Teaching, State]:
+        """Decides, and has the store append. If the store has changed meanwhile, decides anew."""
+        with self.writing:
+            while True:
+                teacher = Teacher(self.scorer.settings, self._store_settings, interface, misjudges)
+                teaching = Teaching(self.store, teacher, requests, copies)
+                teaching.edit.moves |= moves or {}
+                basis, follower = teaching.edit.basis, self.follower
+                if basis.generation != follower.state.generation or (
+                    basis.settings_number > follower.number
+                ):
+                    self.refresh()
+                elif not basis.indexed:
+                    complete_index(self.store)
+                elif state := self.store.commit(teaching.edit):
+                    return teaching, state
+
+    def absorb(self, teaching: Teaching, state: State) -> None:
+        """Brings the model up to an edit just made, without reading it back if it comes next."""
+        with self.writing:
+            follower = self.follower
+            if not follower.follow(state, teaching.edit.appended) or follower.number != state.head:
+                self.refresh()
+
+    # Publishing
+
+    def checkpoint(self) -> None:
+        """Writes a checkpoint, unless there is nothing new or that is someone else's work now."""
+        copy = self.snapshot()
+        if publishing.is_newer(copy.state):
+            return
+        with self.store.locked(0) as held:
+            if held and copy.catch_up(self.store) and copy.number > copy.state.checkpoint_number:
+                publishing.publish(self.store, copy)
+
+    def rebuild(self, options: Options) -> None:
+        follower = publishing.rebuilt(self.store, options)
+        self._take_over(follower)
+        self.drop_overrides([name for name, value in options.items() if value is not None])
+
+    def drop_overrides(self, names: list[str]) -> None:
+        """These settings of the store now hold for this filter too."""
+        with self.writing:
+            self._overrides = {k: v for k, v in self._overrides.items() if k not in names}
+            self.refresh()
+            self._adopt(self.follower)
+
+    def relearn(self, due: Callable[[Model], set[str | None]], seconds: float) -> bool:
+        """Rebuilds the layers that are due, and leaves the others exactly as they are.
+
+        Gives False if another process holds the store's lock for longer than this.
+        """
+        while due(self.follower.model):
+            base = self.snapshot()
+            if publishing.is_newer(base.state):
+                break
+            with self.store.locked(seconds) as held:
+                if not held:
+                    return False
+                if not base.catch_up(self.store) or not (users := due(base.model)):
+                    continue  # Whoever held the lock may have done this work.
+                follower = replay_layers(self.store, base, users)
+                follower = follower or publishing.retried(lambda: replay(self.store, {}))
+                publishing.publish(self.store, follower)
+            self._take_over(follower)
+            break
+        return True
+
+    def _take_over(self, follower: Follower) -> None:
+        with self.writing:
+            self._adopt(follower)
+            self.refresh()

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from hamsift.filter.teaching import Effect
 from hamsift.message import Label
-from hamsift.store.teaching import Outcome
+from hamsift.model.settings import Settings
 
 
 class Learned(Struct, frozen=True):
@@ -20,16 +21,18 @@ class Tally(Struct):
     relabelled: int = 0
     unchanged: int = 0
 
-    def count(self, label: Label, outcome: Outcome) -> None:
-        if outcome.previous_label not in (None, label):
+    def count(self, label: Label, effect: Effect) -> None:
+        if effect.previous_label not in (None, label):
             self.relabelled += 1
-        elif outcome.counted:
+        elif effect.changed:
             self.added += 1
         else:
             self.unchanged += 1
 
 
-class Status(Struct, frozen=True):
+class Status(Settings, frozen=True, kw_only=True):
+    """The settings in force, and what the model holds."""
+
     spam_lessons: int
     ham_lessons: int
     features: int
@@ -39,10 +42,3 @@ class Status(Struct, frozen=True):
     updated: float
     lag: int
     """Changes that the store is known to have, and the model does not hold yet."""
-    model: str
-    tokenizer: str
-    alpha: float
-    threshold: float
-    starter: bool
-    per_user: bool
-    table_mb: int

@@ -4,33 +4,30 @@ from collections.abc import Iterable
 from itertools import islice
 
 from hamsift.errors import InputError
-from hamsift.filter.fold import Fold
-from hamsift.message import Message
-from hamsift.model import inspection
-from hamsift.model.model import Model, contents
+from hamsift.filter.follower import Follower
+from hamsift.filter.judge import Judge, contents
+from hamsift.filter.requests import Input
+from hamsift.filter.verdict import Verdict
+from hamsift.model.kinds.workings import Workings
 from hamsift.model.settings import Settings
-from hamsift.model.verdict import Verdict
-
-Input = str | bytes | Message
-"""Plain text, raw mail, or either of them already read."""
 
 # Messages scored in one hold of the lock, so that a long batch does not keep a lesson waiting.
 BATCH = 256
 
 
 class Scorer:
-    """Never touches the store, so a forked child may use it too."""
+    """Never touches the store."""
 
-    def __init__(self, fold: Fold, settings: Settings) -> None:
+    def __init__(self, follower: Follower, settings: Settings) -> None:
         self.settings = settings
-        self.fold = fold
-        self._model = Model(settings, fold.learner.table, fold.learner.ledger)
+        self.follower = follower
+        self._judge = Judge(settings)
 
     def classify(self, message: Input, user: str | None = None) -> Verdict:
         (content,) = contents((message,))
-        with self.fold.lock:
-            judgement = self._model.judge(content, user)
-            return Verdict(*judgement, content, self.settings, self.fold.sequence)
+        follower = self.follower
+        with follower.lock:
+            return self._judge.verdict(follower.model.layer(user), content, follower.number)
 
     def classify_many(self, messages: Iterable[Input], user: str | None = None) -> list[Verdict]:
         return [self.classify(message, user) for message in _several(messages)]
@@ -39,14 +36,14 @@ class Scorer:
         scores: list[float] = []
         rest = iter(_several(messages))
         while batch := contents(islice(rest, BATCH)):
-            with self.fold.lock:
-                scores += self._model.scores(batch, user)
+            with self.follower.lock:
+                scores += self._judge.scores(self.follower.model.layer(user), batch)
         return scores
 
-    def workings(self, message: Input) -> inspection.Workings | None:
+    def workings(self, message: Input) -> Workings | None:
         (content,) = contents((message,))
-        with self.fold.lock:
-            return inspection.workings(self._model, content)
+        with self.follower.lock:
+            return self._judge.workings(self.follower.model.shared, content)
 
 
 def _several(messages: Iterable[Input]) -> Iterable[Input]:

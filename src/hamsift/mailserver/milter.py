@@ -14,7 +14,7 @@ from kilter import protocol as milter
 from kilter.protocol import ActionFlags, ProtocolFlags
 from kilter.protocol.buffer import SimpleBuffer
 
-from hamsift import Filter
+from hamsift.backend import Backend
 from hamsift.mailserver import headers
 from hamsift.mailserver.judging import judge
 from hamsift.mailserver.points import rate
@@ -95,7 +95,7 @@ class _Mail:
 
 @dataclass(frozen=True)
 class Milter:
-    filter: Filter
+    backend: Backend
     reject_above: float | None = None
 
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -130,7 +130,7 @@ class Milter:
                 _acknowledge_at_once(writer.get_extra_info("socket"))
 
     async def _decide(self, mail: _Mail) -> list[milter.Message]:
-        verdict = None if mail.is_outgoing else await judge(self.filter, bytes(mail.content))
+        verdict = None if mail.is_outgoing else await judge(self.backend, bytes(mail.content))
         if verdict is None:
             return [*mail.removals(), milter.Continue()]
         rating = rate(verdict)

@@ -2,6 +2,8 @@
 
 from hashlib import sha256
 
+from msgspec import msgpack
+
 from hamsift.errors import InputError, TooLargeError
 from hamsift.message.content import Message
 from hamsift.message.headers import starts_with_header
@@ -29,6 +31,14 @@ def digest(message: str | bytes) -> str:
     else:
         content = b"mail\n" + lasting_content(_checked_mail(message))
     return sha256(content).hexdigest()[:_DIGEST_DIGITS]
+
+
+def content_digest(message: Message) -> str:
+    """The identity of what was read of a message. For plain text, it is the text's `digest`."""
+    if message == Message(message.text):
+        return digest(message.text)
+    # A field at its default is left out, so one that is added to Message changes no identity.
+    return sha256(b"read\n" + msgpack.encode(message)).hexdigest()[:_DIGEST_DIGITS]
 
 
 def looks_like_mail(data: bytes) -> bool:

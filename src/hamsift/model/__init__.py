@@ -1,1 +1,1 @@
-"""The model: a table of counts, and the sum that turns features into a verdict."""
+"""The model: layers of counts, and the kinds of mathematics that weigh features in them."""

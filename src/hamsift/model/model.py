@@ -1,207 +1,114 @@
-# cython: language_level=3
-"""The scoring loop: log-odds are a bias plus one weight for each feature, summed over layers."""
+"""A model: the shared layer and a layer for each user, all of one kind."""
 
-from __future__ import annotations
+from collections.abc import Collection, Iterator
+from typing import Any, Protocol
 
-from collections.abc import Iterable
-
-import cython
-from cython.cimports.hamsift.features.extract import Features
-from cython.cimports.hamsift.features.forms import KEY_MARK
-from cython.cimports.hamsift.features.tokens import hash_text
-from cython.cimports.hamsift.model.adaptive import balanced_lessons
-from cython.cimports.hamsift.model.model import EVERYONE, SHARED
-from cython.cimports.hamsift.model.slots import Slot
-from cython.cimports.hamsift.model.table import Rows, Table
-from cython.cimports.libc.math import exp
-from cython.cimports.libc.stdint import uint64_t
-from cython.cimports.libc.string import memset
-
-from hamsift.message import MAX_MESSAGE_BYTES, Message, read_message
-from hamsift.model import constants
-from hamsift.model.adaptive import Adaptive
-from hamsift.model.settings import Settings
+from hamsift.features.features import Features
+from hamsift.message import Label
+from hamsift.model.kinds.kind import Kind
+from hamsift.model.layer import Layer
+from hamsift.model.settings import Options, Settings
 from hamsift.model.slots import SLOT_BYTES
-from hamsift.model.textbook import Bernoulli, Complement, Multinomial, Textbook
+from hamsift.model.table import Table
 
-KINDS: dict[str, type[Textbook | Adaptive]] = {
-    "adaptive": Adaptive,
-    "multinomial": Multinomial,
-    "bernoulli": Bernoulli,
-    "complement": Complement,
-}
-LEDGER_SLOTS = 2**31
-MAX_CHARS = cython.declare(cython.Py_ssize_t, MAX_MESSAGE_BYTES // 4)
-STARTER_CAUTION = cython.declare(cython.double, constants.STARTER_CAUTION)
-STARTER_CAUTION_PER_FEATURE = cython.declare(cython.double, constants.STARTER_CAUTION_PER_FEATURE)
-STARTER_CAUTIOUS_LESSONS = cython.declare(cython.double, constants.STARTER_CAUTIOUS_LESSONS)
-STARTER_LESSONS = cython.declare(cython.double, constants.STARTER_LESSONS)
-TOP_FEATURES = cython.declare(cython.int, 5)
+LEARNING_VERSION = 1
+"""Raised when the same features would teach other numbers. Stores then rebuild their models."""
+
+USER_SHARE = 1 / 32
+"""A user's layer may take this share of `table_mb`, beside the shared layer's whole."""
 
 
-def salt_of(user: object) -> uint64_t:
-    """What moves a key into a user's layer, clearing the bit that marks it as shared."""
-    return 0 if user is None else (hash_text(cython.cast(str, user)) | KEY_MARK) ^ 2
+class Example(Protocol):
+    """What a model needs to know of a lesson, besides its features."""
+
+    number: int
+    label: Label
+    copy: int
+    user: str | None
+    threshold: float
+    view: dict[str, Any]
+    """The other settings in which the teacher's filter differed from the store."""
 
 
-def new_features(settings: Settings) -> Features:
-    distinct = KINDS[settings.model].distinct
-    return Features(settings.tokenizer, distinct=distinct, whole=settings.adaptive)
-
-
-def max_slots(settings: Settings) -> int:
-    """The size of the largest block. An eighth of the limit is left for the changes on top."""
-    return settings.table_mb * 1_000_000 // SLOT_BYTES * 7 // 8
-
-
-def contents(messages: Iterable[str | bytes | Message]) -> list[str | Message]:
-    """Reads each message, except that plain text needs no Message around it to be scored."""
-    return [
-        message if type(message) is str and len(message) <= MAX_CHARS else read_message(message)
-        for message in messages
-    ]
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _probability(log_odds: cython.double) -> cython.double:
-    return 1 / (1 + exp(-log_odds))
+def max_slots(settings: Settings, user: str | None) -> int:
+    """The size of a layer's largest block. An eighth of its budget is left for changes on top."""
+    slots = settings.table_mb * 1_000_000 // SLOT_BYTES * 7 // 8
+    return int(slots if user is None else slots * USER_SHARE)
 
 
 class Model:
-    """Reads a table under some settings. One thread at a time: it reuses its buffers.
+    """One thread at a time may change it: `make_room`, and then `learn` or `unlearn`."""
 
-    The ledger is a second table, never pruned, with each layer's lesson counts.
-    """
-
-    def __init__(
-        self, settings: Settings, table: Table | None = None, ledger: Table | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, shared: Layer | None = None) -> None:
         self.settings = settings
-        self.table = Table(max_slots(settings)) if table is None else table
-        self.ledger = Table(LEDGER_SLOTS) if ledger is None else ledger
-        self.kind = KINDS[settings.model](settings.alpha)
-        self.features = new_features(settings)
-        self.rows = Rows()
-        self.threshold = settings.threshold
-        self.adaptive = settings.adaptive
-        self.per_user = settings.per_user
-        self.starter: Model | None = None
-        self.uses_starter = settings.uses_starter
+        self.kind = settings.new_kind()
+        self.shared = shared or Layer(Table(max_slots(settings, None)))
+        self.users: dict[str, Layer] = {}
+
+    def layers(self) -> Iterator[tuple[str | None, Layer]]:
+        yield None, self.shared
+        yield from list(self.users.items())
+
+    def layer(self, user: str | None) -> Layer:
+        """The topmost layer that this user's messages are weighed in."""
+        return self.shared if user is None else self.users.get(user, self.shared)
 
     def lessons(self) -> tuple[int, int]:
-        """How many spam and how many ham lessons the model holds."""
-        slot: cython.pointer[Slot] = self.ledger.get(EVERYONE)
-        return slot.spam, slot.ham
+        """How many spam and how many ham lessons all the layers hold."""
+        layers = [layer for _, layer in self.layers()]
+        return sum(layer.spam for layer in layers), sum(layer.ham for layer in layers)
 
-    def shared_lessons(self) -> tuple[int, int]:
-        """Those that are no user's own."""
-        slot: cython.pointer[Slot] = self.ledger.get(SHARED)
-        return slot.spam, slot.ham
+    def features(self) -> int:
+        return sum(layer.table.size for _, layer in self.layers())
 
-    def restore_lessons(self, spam: int, ham: int) -> None:
-        """Sets the lesson counts of a new model."""
-        self.ledger.add(SHARED, spam, ham, 0)
-        self.ledger.add(EVERYONE, spam, ham, 0)
+    def bytes(self) -> int:
+        """The memory that the tables take."""
+        return sum(layer.table.bytes for _, layer in self.layers())
 
-    def scores(self, messages: Iterable[object], user: str | None) -> list[float]:
-        """P(spam) of each Message or text."""
-        salt: uint64_t = salt_of(user) if self.per_user else 0
-        scores = []
-        for message in messages:
-            self.features.read(message)
-            scores.append(_probability(self._safe_log_odds(salt)))
-        return scores
+    def skewed_layers(self) -> set[str | None]:
+        """Those that forgetting has spoiled. With the shared one go all that lean on it."""
+        skewed = {user for user, layer in self.layers() if layer.history.is_skewed}
+        return {None, *self.users} if None in skewed else skewed
 
-    def judge(
-        self, message: object, user: str | None
-    ) -> tuple[float, float, bool, list[str], float, bytes]:
-        """P(spam), its log-odds, whether that is a guess, the top features, bias and weights."""
-        self.features.read(message)
-        salt: uint64_t = salt_of(user) if self.per_user else 0
-        log_odds: cython.double = self._safe_log_odds(salt)
-        score: cython.double = _probability(log_odds)
-        if not self.features.distinct:
-            self._merge_repeats()
-        elif self.adaptive:
-            self.features.credit_words(self.rows.weights)
-        top = self._strongest(1 if score > self.threshold else -1)
-        weights = cython.cast(cython.p_char, self.rows.weights)[: 8 * self.features.found.size]
-        return score, log_odds, self._blind(salt), top, self.bias, weights
+    def make_room(self, lesson: Example, features: Features) -> None:
+        """Does all the slow work of a change. Readers may go on meanwhile."""
+        self._own_layer(lesson.user).make_room(features)
 
-    def _safe_log_odds(self, salt: uint64_t) -> cython.double:
-        log_odds: cython.double = self._log_odds(salt)
-        if log_odds > 0 and self._blind(salt):
-            memset(self.rows.weights, 0, 8 * self.rows.size)
-            log_odds = self.bias = 0
-        return log_odds
+    def learn(self, lesson: Example, features: Features) -> None:
+        """Leaves the message on its own side, for the store's settings and for its teacher's."""
+        layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
+        undo = self.kind.learn(layer, features, spam, int(lesson.copy > 0), lesson.threshold)
+        layer.undos.put(lesson.number, undo)
+        if lesson.view:
+            undo = self._kind_for(lesson.view).insist(layer, features, spam, lesson.threshold)
+            layer.undos.put(-lesson.number, undo)
+        layer.history.latest = lesson.number
 
-    def _log_odds(self, salt: uint64_t) -> cython.double:
-        """Weighs the features last read. The rows are left as the topmost layer has them."""
-        size: cython.Py_ssize_t = self.features.found.size
-        self.rows.resize(size)
-        self.rows.content_size = self.features.content_size
-        memset(self.rows.weights, 0, 8 * size)
-        self.bias = self._weigh_starter() if self.uses_starter else 0
-        self.bias += self._weigh(self, 0, size, 1)
-        if salt:
-            self.bias += self._weigh(self, salt, size, 1)
-        total: cython.double = self.bias
-        for i in range(size):
-            total += self.rows.weights[i]
-        return total
+    def unlearn(self, lesson: Example, features: Features) -> None:
+        layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
+        if insisted := layer.undos.pop(-lesson.number, self.kind.undo_type):
+            self._kind_for(lesson.view).unlearn(layer, features, spam, 0, insisted)
+        undo = layer.undos.pop(lesson.number, self.kind.undo_type)
+        self.kind.unlearn(layer, features, spam, int(lesson.copy > 0), undo)
+        layer.history.inexact += bool(undo or insisted) and lesson.number != layer.history.latest
+        if lesson.user is not None and not (layer.spam or layer.ham):
+            del self.users[lesson.user]
 
-    def _weigh_starter(self) -> cython.double:
-        lessons: cython.double = balanced_lessons(self.ledger.get(SHARED))
-        share: cython.double = 1 - lessons / STARTER_LESSONS
-        if share <= 0:
-            return 0
-        if self.starter is None:
-            from hamsift.model.starter import load_starter
+    def copy(self) -> "Model":
+        """A model that later changes to this one leave alone."""
+        return self.without(())
 
-            self.starter = load_starter()
-        self._weigh(self.starter, 0, self.rows.content_size, share)
-        size: cython.double = max(self.rows.size, 1)
-        caution: cython.double = STARTER_CAUTION / size + STARTER_CAUTION_PER_FEATURE * size
-        return -share * caution / (1 + lessons / STARTER_CAUTIOUS_LESSONS)
+    def without(self, users: Collection[str | None]) -> "Model":
+        """A copy in which these layers have learned nothing. None names the shared one."""
+        twin = Model(self.settings, None if None in users else self.shared.copy())
+        kept = (user for user in self.users if user not in users)
+        twin.users = {user: self.users[user].copy(twin.shared) for user in kept}
+        return twin
 
-    def _weigh(
-        self, owner: Model, salt: uint64_t, size: cython.Py_ssize_t, share: cython.double
-    ) -> cython.double:
-        """Adds one layer's weights for the first `size` features, and returns its bias."""
-        self.rows.size = size
-        keys: cython.pointer[uint64_t] = self.rows.keys
-        found: cython.pointer[uint64_t] = self.features.found.keys
-        for i in range(size):
-            keys[i] = found[i] ^ salt
-        owner.table.gather(self.rows)
-        return owner.kind.weigh(self.rows, owner.table, owner.ledger.get(salt or SHARED), share)
+    def _own_layer(self, user: str | None) -> Layer:
+        if user is not None and user not in self.users:
+            self.users[user] = Layer(Table(max_slots(self.settings, user)), below=self.shared)
+        return self.layer(user)
 
-    def _blind(self, salt: uint64_t) -> cython.bint:
-        """Whether there is no starter and a class has no lesson: then nothing is called spam."""
-        shared: cython.pointer[Slot] = self.ledger.get(SHARED)
-        own: cython.pointer[Slot] = self.ledger.get(salt or SHARED)
-        return not (self.uses_starter or (shared.spam | own.spam and shared.ham | own.ham))
-
-    def _merge_repeats(self) -> cython.void:
-        """Gives the first occurrence of each feature the weight of them all."""
-        firsts: dict[int, int] = {}
-        for i in range(self.features.found.size):
-            first: cython.Py_ssize_t = firsts.setdefault(self.features.found.keys[i], i)
-            if first != i:
-                self.rows.weights[first] += self.rows.weights[i]
-                self.rows.weights[i] = 0
-
-    def _strongest(self, sign: cython.double) -> list[str]:
-        """Names the features that weigh most in one direction."""
-        weights = cython.declare(cython.double[6], [0, 0, 0, 0, 0, 0])
-        indexes = cython.declare(cython.Py_ssize_t[6], [0, 0, 0, 0, 0, 0])
-        rank: cython.int
-        for i in range(self.features.found.size):
-            weight: cython.double = sign * self.rows.weights[i]
-            rank = TOP_FEATURES
-            while rank and weight > weights[rank - 1]:
-                weights[rank], indexes[rank] = weights[rank - 1], indexes[rank - 1]
-                rank -= 1
-            weights[rank], indexes[rank] = weight, i
-        return [self.features.name(indexes[rank]) for rank in range(TOP_FEATURES) if weights[rank]]
+    def _kind_for(self, view: Options) -> Kind:
+        return self.settings.changed(view).new_kind()

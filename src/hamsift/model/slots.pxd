@@ -15,7 +15,7 @@ cdef struct Span:
 
 cdef inline Slot* home(Span span, uint64_t key) noexcept nogil:
     # Never the last slot, so that the one after it can be tried without wrapping round.
-    return span.items + ((key * span.scatter >> 32) * (span.capacity - 1) >> 32)
+    return span.items + ((((key * span.scatter) >> 32) * (span.capacity - 1)) >> 32)
 
 cdef inline bint _holds_another(Slot* slot, uint64_t key) noexcept nogil:
     return min(slot.key, slot.key ^ key) != 0

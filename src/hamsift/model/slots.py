@@ -54,7 +54,7 @@ class Slots:
 
 
 def expand(packed: bytes, counts: int32_t[::1], corrections: int32_t[::1]) -> Slots:
-    """A block from the seven byte columns of a compact model, and what their bytes stand for."""
+    """A block from the seven byte columns of an export, and what their bytes stand for."""
     columns: cython.p_uchar = packed
     size: cython.Py_ssize_t = len(packed) // 7
     slots: Slots = Slots.empty(2 * size + 2)
@@ -64,7 +64,7 @@ def expand(packed: bytes, counts: int32_t[::1], corrections: int32_t[::1]) -> Sl
     column: cython.Py_ssize_t
     for i in range(size):
         for column in range(4):
-            slot.key += cython.cast(uint64_t, columns[column * size + i]) << 56 - 8 * column
+            slot.key += cython.cast(uint64_t, columns[column * size + i]) << (56 - 8 * column)
         slot.spam = counts[columns[4 * size + i]]
         slot.ham = counts[columns[5 * size + i]]
         slot.correction = corrections[columns[6 * size + i]]

@@ -1,22 +1,15 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from hamsift.features.scratch cimport Scratch
 from hamsift.model.slots cimport Slot, Slots
 
 @cython.final
 cdef class Rows:
-    cdef object memory
-    cdef Py_ssize_t capacity
-    cdef Py_ssize_t size
-    cdef Py_ssize_t content_size
-    cdef double trust, pace
-    cdef uint64_t* keys
     cdef int32_t* spam
     cdef int32_t* ham
     cdef int32_t* corrections
-    cdef double* weights
-    cdef float* terms
-    cdef float* leverage
+    cdef Scratch _memory
 
     cdef int resize(self, Py_ssize_t size) except -1
 
@@ -35,7 +28,7 @@ cdef class Table:
     cdef dict _histograms
 
     cdef Slot* get(self, uint64_t key) noexcept nogil
-    cdef void gather(self, Rows rows) noexcept
+    cdef int gather(self, uint64_t* keys, Py_ssize_t size, Rows rows) except -1
     cdef int add(self, uint64_t key, int64_t spam, int64_t ham, int64_t correction) except -1
     cpdef int make_room(self, Py_ssize_t count) except -1
     cdef Slots _copied(self, Py_ssize_t capacity, bint with_base, uint64_t least)

@@ -8,11 +8,12 @@ swaps a new one in: a reader never waits for it.
 
 from __future__ import annotations
 
-import mmap
 from collections.abc import Iterator
 
 import cython
+from cython.cimports.hamsift.features.forms import KEY_MARK
 from cython.cimports.hamsift.features.native import prefetch
+from cython.cimports.hamsift.features.scratch import Scratch
 from cython.cimports.hamsift.model.slots import Slot, Slots, Span, find, home
 from cython.cimports.libc.stdint import int32_t, int64_t, uint64_t
 from cython.cimports.libc.stdlib import llabs
@@ -32,23 +33,28 @@ CORRECTION_PER_COUNT = cython.declare(int64_t, 1 << 12)
 @cython.exceptval(check=False)
 def _rank(slot: cython.pointer[Slot]) -> uint64_t:
     worth: int64_t = llabs(slot.correction) // CORRECTION_PER_COUNT + slot.spam + slot.ham
-    return min(worth, 255) << 8 | slot.key >> 8 & 255
+    return (min(worth, 255) << 8) | ((slot.key >> 8) & 255)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _in_use(slot: cython.pointer[Slot]) -> cython.bint:
-    return slot.spam | slot.ham != 0
+    return (slot.spam | slot.ham) != 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _gather(span: Span, rows: Rows, mask: uint64_t, on_top: cython.bint) -> cython.void:
+def _gather(
+    span: Span,
+    keys: cython.pointer[uint64_t],
+    size: cython.Py_ssize_t,
+    mask: uint64_t,
+    rows: Rows,
+    on_top: cython.bint,
+) -> cython.void:
     """Copies a block's numbers into the rows. One that is on top leaves alone what it lacks."""
-    keys: cython.pointer[uint64_t] = rows.keys
-    size: cython.Py_ssize_t = rows.size
     slot: cython.pointer[Slot]
     for i in range(size):
         slot = home(span, keys[i] & mask)
@@ -57,31 +63,21 @@ def _gather(span: Span, rows: Rows, mask: uint64_t, on_top: cython.bint) -> cyth
     for i in range(size):
         slot = find(span, keys[i] & mask)
         kept: int32_t = -cython.cast(int32_t, on_top & (slot.key == 0))
-        rows.spam[i] = slot.spam | rows.spam[i] & kept
-        rows.ham[i] = slot.ham | rows.ham[i] & kept
-        rows.corrections[i] = slot.correction | rows.corrections[i] & kept
+        rows.spam[i] = slot.spam | (rows.spam[i] & kept)
+        rows.ham[i] = slot.ham | (rows.ham[i] & kept)
+        rows.corrections[i] = slot.correction | (rows.corrections[i] & kept)
 
 
 class Rows:
     """The table's numbers for the features of one message, in columns."""
 
     def __init__(self) -> None:
-        self.capacity = -1
+        self._memory = Scratch()
 
     def resize(self, size: cython.Py_ssize_t) -> cython.int:
-        if size > self.capacity:
-            capacity: cython.Py_ssize_t = max(2 * size, 4096)
-            self.memory = mmap.mmap(-1, 36 * capacity, mmap.MAP_PRIVATE)
-            view: cython.uchar[::1] = self.memory
-            self.keys = cython.cast(cython.pointer[uint64_t], cython.address(view[0]))
-            self.weights = cython.cast(cython.p_double, self.keys + capacity)
-            self.spam = cython.cast(cython.pointer[int32_t], self.weights + capacity)
-            self.ham = self.spam + capacity
-            self.corrections = self.ham + capacity
-            self.terms = cython.cast(cython.p_float, self.corrections + capacity)
-            self.leverage = self.terms + capacity
-            self.capacity = capacity
-        self.size = size
+        self.spam = cython.cast(cython.pointer[int32_t], self._memory.reserve(3 * 4 * size))
+        self.ham = self.spam + size
+        self.corrections = self.ham + size
         return 0
 
 
@@ -104,7 +100,7 @@ class Table:
         self.version = 0
         self._histograms: dict[str, dict[int, int]] = {}
         self.key_bits = key_bits
-        self.key_mask = (1 << 64) - (1 << 64 - key_bits) | 3
+        self.key_mask = ((1 << 64) - (1 << (64 - key_bits))) | KEY_MARK
 
     @property
     def bytes(self) -> int:
@@ -120,14 +116,18 @@ class Table:
         slot: cython.pointer[Slot] = self.get(key & self.key_mask)
         return slot.spam, slot.ham
 
-    def gather(self, rows: Rows) -> cython.void:
-        """Fills in the numbers for the rows' keys."""
+    def gather(
+        self, keys: cython.pointer[uint64_t], size: cython.Py_ssize_t, rows: Rows
+    ) -> cython.int:
+        """Fills the rows with the numbers of these keys."""
+        rows.resize(size)
         if self.base is None:
-            _gather(self.top.span, rows, self.key_mask, False)
-            return
-        _gather(self.base.span, rows, self.key_mask, False)
+            _gather(self.top.span, keys, size, self.key_mask, rows, False)
+            return 0
+        _gather(self.base.span, keys, size, self.key_mask, rows, False)
         if self.top.used:
-            _gather(self.top.span, rows, self.key_mask, True)
+            _gather(self.top.span, keys, size, self.key_mask, rows, True)
+        return 0
 
     def add(self, key: uint64_t, spam: int64_t, ham: int64_t, correction: int64_t) -> cython.int:
         """Changes a feature's numbers, after `make_room`. No count goes below zero."""
@@ -194,7 +194,7 @@ class Table:
         """Lets `count` more features be added or changed.
 
         Pruning depends only on what the table holds, never on how that is laid out, so every
-        process that folds the same lessons drops the same features.
+        process that learns the same lessons drops the same features.
         """
         count = min(count, self.limit)
         if self.size + min(count, self.limit // 8) > self.limit:
@@ -229,7 +229,7 @@ class Table:
         self.spam_total, self.ham_total = totals
         self.version += 1
 
-    def snapshot(self) -> Table:
+    def copy(self) -> Table:
         """A table that later changes leave alone. Quick while there are few on top of a base."""
         totals = self.spam_total, self.ham_total
         if self.base is None:

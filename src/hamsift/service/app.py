@@ -6,8 +6,8 @@ from time import perf_counter
 
 import msgspec
 
+from hamsift.backend import Queued
 from hamsift.errors import ConflictError, HamsiftError, InputError, TooLargeError, UnavailableError
-from hamsift.service import schema
 from hamsift.service.access import Access
 from hamsift.service.api import Api
 from hamsift.service.exchange import (
@@ -74,7 +74,7 @@ class App:
         finally:
             self._bodies.release(request.body)
         if not isinstance(reply, Reply):
-            reply = Reply(202 if type(reply) is schema.Queued else 200, encode(reply), JSON)
+            reply = Reply(202 if type(reply) is Queued else 200, encode(reply), JSON)
         self._metrics.observe(route.path, perf_counter() - started)
         return reply
 

@@ -25,8 +25,12 @@ MEDIA_TYPE = b"text/plain; version=0.0.4; charset=utf-8"
 BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0)
 BUCKETS = (*map(str, BOUNDS), "+Inf")
 COUNTERS = {
-    "verdicts": ("Verdicts given, through any door.", "verdict", ("SPAM", "HAM")),
-    "feedback": ("Feedback acknowledged over HTTP.", "kind", ("spam", "ham", "forget")),
+    "verdicts": ("Verdicts given, through any interface.", "verdict", ("SPAM", "HAM")),
+    "feedback": (
+        "Feedback acknowledged, through any interface.",
+        "kind",
+        ("spam", "ham", "forget"),
+    ),
     "errors": ("HTTP requests that were refused or failed.", "status", ("4xx", "5xx")),
 }
 EVENTS = [event for _, _, events in COUNTERS.values() for event in events]

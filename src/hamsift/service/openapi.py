@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from hamsift.backend import Queued
 from hamsift.service import schema
 from hamsift.service.access import Right
 from hamsift.service.exchange import MAIL
@@ -65,7 +66,7 @@ def _parameters(route: Route) -> list[Json]:
 
 
 def _responses(route: Route, schemas: Json) -> Json:
-    done = [shape for shape in route.replies if shape is not schema.Queued]
+    done = [shape for shape in route.replies if shape is not Queued]
     text = {"text/plain": {"schema": {"type": "string"}}}
     problem = _json([schema.Problem], schemas)
     responses = {
@@ -73,8 +74,8 @@ def _responses(route: Route, schemas: Json) -> Json:
         "4XX": {"description": "Refused, with the cause.", "content": problem},
         "503": {"description": "The store or broker is away; try again.", "content": problem},
     }
-    if schema.Queued in route.replies:
-        queued = _json([schema.Queued], schemas)
+    if Queued in route.replies:
+        queued = _json([Queued], schemas)
         responses["202"] = {"description": "Queued on Kafka.", "content": queued}
     return responses
 

@@ -5,22 +5,21 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing, suppress
 from dataclasses import dataclass
-from typing import cast
 
 import uvloop
 
+from hamsift.backend import Backend, FeedbackQueue
 from hamsift.errors import UnavailableError
-from hamsift.filter import Filter
+from hamsift.filter import Engine
 from hamsift.service.access import Access
-from hamsift.service.api import Api, FeedbackQueue
+from hamsift.service.api import Api
 from hamsift.service.app import App
 from hamsift.service.metrics import Metrics
-from hamsift.service.served import ServedFilter
 from hamsift.service.server import HttpServer
 
-Door = Callable[[Filter], AbstractAsyncContextManager[None]]
+Door = Callable[[Backend], AbstractAsyncContextManager[None]]
 
 OPENING_SECONDS = 3
 """How long the first requests wait for the model, before they are told that it is not ready."""
@@ -37,48 +36,44 @@ class ServerProcess:
     access: Access
     metrics: Metrics
     patience: float
-    open_filter: Callable[[], Filter]
+    open_filter: Callable[[], Engine]
     open_queue: Callable[[], FeedbackQueue | None]
     doors: Sequence[Door]
 
     def run(self, slot: int) -> None:
         sys.setswitchinterval(SWITCH_SECONDS)
         self.metrics.use_row(slot)
-        queue = self.open_queue()
-        api = Api(self.metrics, queue)
-        with closing(queue) if queue else nullcontext():
-            try:
-                uvloop.run(self._serve(api))
-            finally:
-                if api.opened:
-                    api.opened.filter.close()
+        with closing(Backend(self.open_queue(), self.metrics.count)) as backend:
+            uvloop.run(self._serve(backend))
 
-    async def _serve(self, api: Api) -> None:
+    async def _serve(self, backend: Backend) -> None:
         stopping = asyncio.Event()
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
-        opening = asyncio.create_task(self._open(api, stopping))
+        opening = asyncio.create_task(self._open(backend, stopping))
         await asyncio.wait([opening], timeout=OPENING_SECONDS)
-        server = HttpServer(App(api, self.access, self.metrics).answer, self.patience)
+        server = HttpServer(
+            App(Api(backend, self.metrics), self.access, self.metrics).answer, self.patience
+        )
         serving = asyncio.create_task(server.serve(self.listener, stopping))
         async with AsyncExitStack() as doors:
             await opening
-            if api.opened:
+            if backend.engine:
                 for door in self.doors:
-                    await doors.enter_async_context(door(cast(Filter, api.opened)))
+                    await doors.enter_async_context(door(backend))
             stopped = asyncio.create_task(stopping.wait())
             await asyncio.wait([stopped, serving], return_when=asyncio.FIRST_COMPLETED)
         await serving
 
-    async def _open(self, api: Api, stopping: asyncio.Event) -> None:
+    async def _open(self, backend: Backend, stopping: asyncio.Event) -> None:
         """Keeps trying a store that is out of reach."""
-        while not (api.opened or stopping.is_set()):
+        while not (backend.engine or stopping.is_set()):
             try:
-                api.opened = await asyncio.to_thread(self._open_and_follow)
+                backend.engine = await asyncio.to_thread(self._open_and_follow)
             except UnavailableError:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stopping.wait(), RETRY_SECONDS)
 
-    def _open_and_follow(self) -> ServedFilter:
+    def _open_and_follow(self) -> Engine:
         spam_filter = self.open_filter()
         try:
             self.access.token = self.access.token or spam_filter.token().encode()
@@ -86,4 +81,4 @@ class ServerProcess:
         except BaseException:
             spam_filter.close()
             raise
-        return ServedFilter(spam_filter, self.metrics)
+        return spam_filter

@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from hamsift.backend import Queued
 from hamsift.filter import Learned, Status
+from hamsift.filter.verdict import Summary
 from hamsift.message import MAX_MESSAGE_BYTES
-from hamsift.model.inspection import Indicators
-from hamsift.model.verdict import Summary
+from hamsift.model.indicators import Indicators
 from hamsift.service import schema
 from hamsift.service.access import Right
 from hamsift.service.api import Api
@@ -64,7 +65,7 @@ ROUTES = (
         "/v1/feedback",
         Api.learn,
         Right.TEACH,
-        (Learned, schema.Queued),
+        (Learned, Queued),
         schema.FeedbackQuery,
         Body(schema.Feedback),
     ),
@@ -73,7 +74,7 @@ ROUTES = (
         "/v1/feedback/{id}",
         Api.forget,
         Right.TEACH,
-        (schema.Forgotten, schema.Queued),
+        (schema.Forgotten, Queued),
         schema.UserQuery,
     ),
     Route("GET", "/v1/status", Api.status, Right.TEACH, (Status,)),

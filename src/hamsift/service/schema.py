@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from hamsift.filter.requests import MAX_NAME_CHARS
+from hamsift.filter.verdict import Evidence, Summary
 from hamsift.message import Label
-from hamsift.model.verdict import Evidence, Summary
-from hamsift.store.teaching import MAX_NAME_CHARS
 
 MAX_BATCH_MESSAGES = 1000
 MAX_BATCH_BYTES = 16 << 20
@@ -95,12 +95,6 @@ class ExplainedReading(Explained):
 
 class Results(Struct):
     results: list[Summary]
-
-
-class Queued(Struct):
-    """The broker holds the change, and a worker will apply it."""
-
-    id: str
 
 
 class Forgotten(Struct):

@@ -4,29 +4,30 @@ import os
 from pathlib import Path
 
 from hamsift.errors import StoreError
-from hamsift.model.settings import Settings
-from hamsift.store.changes import Change, Lesson, Trace
+from hamsift.store.entries import Entry, Lesson
 from hamsift.store.folder import FolderStore
 from hamsift.store.protocol import State, Store
-from hamsift.store.teaching import Forget, Learn
 
-__all__ = ["Change", "Forget", "Learn", "Lesson", "State", "Store", "Trace", "open_store"]
+__all__ = ["Entry", "Lesson", "Location", "State", "Store", "is_redis", "path_of", "store_at"]
 
-REDIS_SCHEMES = ("redis://", "rediss://", "unix://")
+Location = str | os.PathLike[str]
 
 
-def open_store(location: str | os.PathLike[str], create: Settings | None) -> Store:
-    """The store at a folder, file or URL. A missing one is made if `create` gives its settings."""
-    if isinstance(location, str) and location.startswith(REDIS_SCHEMES):
-        from hamsift.store.redis import RedisStore
+def is_redis(location: Location) -> bool:
+    return isinstance(location, str) and location.startswith(("redis://", "rediss://", "unix://"))
 
-        return RedisStore(location, create)
+
+def path_of(location: Location) -> Path:
     if "://" in str(location) or not str(location):
         raise StoreError("a store is a folder, an exported model or a redis:// URL")
     # Path.expanduser would raise for a user who does not exist.
-    path = Path(os.path.expanduser(location))  # noqa: PTH111
-    if path.is_file():
-        from hamsift.store.exported import ExportedStore
+    return Path(os.path.expanduser(location))  # noqa: PTH111
 
-        return ExportedStore(path)
-    return FolderStore(path, create)
+
+def store_at(location: Location) -> Store:
+    """The store in a folder or at a URL. It need not exist yet."""
+    if is_redis(location):
+        from hamsift.store.redis import RedisStore
+
+        return RedisStore(str(location))
+    return FolderStore(path_of(location))

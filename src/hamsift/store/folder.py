@@ -4,114 +4,230 @@ import fcntl
 import mmap
 import os
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from hamsift.errors import StoreError
-from hamsift.model.settings import Settings
-from hamsift.store.files import written_whole
-from hamsift.store.protocol import FORMAT, State
-from hamsift.store.sqlite import SqliteStore, create_schema
+from hamsift.errors import StoreError, UnavailableError
+from hamsift.plumbing import files
+from hamsift.plumbing.forks import ForkSafe
+from hamsift.plumbing.logs import warn
+from hamsift.store.database import BUSY_SECONDS, FileDatabase
+from hamsift.store.protocol import (
+    FORMAT,
+    Checkpoint,
+    Contents,
+    DamagedStoreError,
+    MissingStoreError,
+    Remains,
+    State,
+)
+from hamsift.store.sqlite import SqliteStore
 
 LOG = "lessons.sqlite"
-BUSY_SECONDS = 60
+NEW = "new.sqlite"
+UNFINISHED = "unfinished.sqlite"
+"""The log while a restore or a repair fills it. It also keeps an empty store from being made."""
+DAMAGED = "damaged"
+CHECKPOINTS = "model-*.bin"
 
 
-class FolderStore(SqliteStore):
+class FolderStore(SqliteStore, ForkSafe):
     maps_checkpoints = True
 
-    def __init__(self, folder: Path, create: Settings | None) -> None:
+    def __init__(self, folder: Path, log: str = LOG) -> None:
         self._folder = folder.absolute()
-        self._name = f"the store at {folder}"
-        with self._errors():
-            if not (folder / LOG).exists():
-                self._create(create)
-            super().__init__(self._connect(), self._name)
+        self._log = self._folder / log
+        self._lock_descriptors: set[int] = set()
+        self._repairing = False
+        self._found = False
+        super().__init__(FileDatabase(f"the store at {folder}", self._log))
+        self.watch_forks()
 
-    def _create(self, settings: Settings | None) -> None:
-        if any(self._folder.glob("model-*.bin")) and not (self._folder / LOG).exists():
-            raise StoreError(f"{self._name} has lost {LOG}: restore a backup into a new folder")
-        if settings is None:
-            raise StoreError(f"{self._name} does not exist: `hamsift train` makes one")
+    def state(self) -> State:
+        with self._database.errors():
+            if not (self._found or self._log.exists()):
+                self._refuse_leftovers()
+                raise MissingStoreError(f"{self.name} does not exist: `hamsift train` makes one")
+        self._found = True
+        return super().state()
+
+    def _refuse_leftovers(self) -> None:
+        if (self._folder / UNFINISHED).exists():
+            raise UnavailableError(
+                f"{self.name} is being restored or repaired: if that was interrupted, run it again"
+            )
+        if any(self._folder.glob(CHECKPOINTS)) and not self._log.exists():
+            raise DamagedStoreError(self.name, f"it has lost {LOG}")
+
+    # Making it
+
+    def create(self, settings: dict[str, Any]) -> None:
+        with self._database.errors():
+            if self._log.exists():
+                return
+            self._refuse_leftovers()
+            with self._making():
+                if not self._log.exists():
+                    self._refuse_leftovers()
+                    with self._drafted(NEW, settings):
+                        pass
+
+    def replace(self, contents: Contents, *, overwrite: bool) -> bool:
+        with self._database.errors(), self._making():
+            try:
+                if self._log.exists():
+                    self._write_checkpoint(contents.checkpoint, contents.model)
+                    return self._swap(contents, overwrite)
+                with self._drafted(UNFINISHED, contents.settings) as draft:
+                    self._write_checkpoint(contents.checkpoint, contents.model)
+                    return draft._swap(contents, overwrite)
+            finally:
+                self._drop_other_checkpoints()
+
+    @contextmanager
+    def _making(self) -> Iterator[None]:
+        """Makes the folder if need be, and holds its lock."""
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         if not any(self._folder.iterdir()):
             self._folder.chmod(0o700)
-        with self.checkpointing(wait=True), closing(sqlite3.connect(":memory:")) as db:
-            if not (self._folder / LOG).exists():
-                create_schema(db, settings)
-                db.commit()
-                database = bytearray(db.serialize())
-                database[18:20] = 2, 2  # The header's mark of WAL mode, so no opener has to switch.
-                with written_whole(self._folder / LOG) as file:
-                    file.write(database)
-
-    def _stillness(self) -> int | None:
-        """When the log was last written, if this process may not write and no other has it open.
-
-        SQLite can then read it only as a file that never changes, so it must be opened anew.
-        """
-        if self._writable or (self._folder / f"{LOG}-wal").exists():
-            return None
-        return (self._folder / LOG).stat().st_mtime_ns
-
-    def _stay_connected(self) -> None:
-        if self._still_since is not None and self._still_since != self._stillness():
-            stale, self._db = self._db, self._connect()
-            stale.close()
-
-    def _connect(self) -> sqlite3.Connection:
-        self._writable = os.access(self._folder, os.W_OK)
-        self._still_since = self._stillness()
-        db = sqlite3.connect(
-            f"{(self._folder / LOG).as_uri()}?{'immutable=1' if self._still_since else 'mode=rw'}",
-            timeout=BUSY_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version != FORMAT:
-            db.close()
-            raise StoreError(
-                f"{self._name} has format {version}, from a newer hamsift: upgrade to open it"
-                if version > FORMAT
-                else f"{self._name} is damaged: restore a backup into a new folder"
-            )
-        db.executescript(
-            "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
-        )
-        return db
+        with self.locked(0 if self._repairing else BUSY_SECONDS) as held:
+            if not (held or self._repairing):
+                raise UnavailableError(f"{self.name} is locked by another process")
+            yield
 
     @contextmanager
-    def checkpointing(self, *, wait: bool) -> Iterator[bool]:
-        with ExitStack() as stack:
-            held = False
-            with self._errors(), suppress(BlockingIOError):
-                folder = os.open(self._folder, os.O_RDONLY)
-                stack.callback(os.close, folder)
-                fcntl.flock(folder, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-                held = True
-            yield held
+    def _drafted(self, name: str, settings: dict[str, Any]) -> Iterator["FolderStore"]:
+        """A new log, which takes its place only once it is whole."""
+        path = self._start_draft(name)
+        with closing(sqlite3.connect(path)) as db:
+            db.executescript(f"PRAGMA page_size = 16384; PRAGMA user_version = {FORMAT}")
+        with closing(FolderStore(self._folder, name)) as draft:
+            draft._begin(settings)
+            yield draft
+        with closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA journal_mode = WAL")
+        for companion in self._folder.glob(f"{LOG}-*"):  # They belong to a log that is gone.
+            companion.unlink()
+        files.move(path, self._log)
 
-    def _image_path(self, generation: str, number: int | None) -> Path:
-        return self._folder / f"model-{generation}-{number}.bin"
+    def _start_draft(self, name: str) -> Path:
+        path = self._folder / name
+        for journal in self._folder.glob(f"{name}-*"):
+            journal.unlink()
+        with files.written_whole(path, owner=self._folder):
+            return path
+
+    # The checkpoint
+
+    @contextmanager
+    def locked(self, seconds: float) -> Iterator[bool]:
+        with self._database.errors():
+            descriptor = os.open(self._folder, os.O_RDONLY)
+        self._lock_descriptors.add(descriptor)
+        try:
+            yield _lock_within(descriptor, seconds)
+        finally:
+            if descriptor in self._lock_descriptors:
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
+                self._lock_descriptors.remove(descriptor)
+                os.close(descriptor)
+
+    def after_fork(self, *, in_child: bool) -> None:
+        """An inherited descriptor would keep the lock held if the parent died."""
+        while in_child and self._lock_descriptors:
+            os.close(self._lock_descriptors.pop())
+
+    def _path_of(self, checkpoint: Checkpoint) -> Path:
+        return self._folder / f"model-{checkpoint.build or 'first'}-{checkpoint.number}.bin"
 
     def load_checkpoint(self, state: State) -> memoryview | None:
-        flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
-        path = self._image_path(state.generation, state.checkpoint)
-        with self._errors(), suppress(FileNotFoundError, ValueError), path.open("rb") as file:
+        return _mapped(self._path_of(state.checkpoint)) if state.checkpoint else None
+
+    def save_checkpoint(
+        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+    ) -> State | None:
+        with self._database.errors():
+            try:
+                self._write_checkpoint(checkpoint, model)
+                return self._publish(basis, checkpoint)
+            finally:
+                self._drop_other_checkpoints()
+
+    def _write_checkpoint(self, checkpoint: Checkpoint, model: Sequence[memoryview]) -> None:
+        if model:
+            with files.written_whole(self._path_of(checkpoint), owner=self._folder) as file:
+                file.writelines(model)
+
+    def _drop_other_checkpoints(self) -> None:
+        if self._log.exists():
+            checkpoint = super().state().checkpoint
+            for path in self._folder.glob(f"{CHECKPOINTS}*"):
+                if _is_checkpoint(path) and not (checkpoint and path == self._path_of(checkpoint)):
+                    path.unlink()
+
+    # Repairing it
+
+    @contextmanager
+    def remains(self) -> Iterator[Remains]:
+        """Moves the log aside first: a lesson taught meanwhile is then refused, and not lost."""
+        from hamsift.store.salvage import salvaged
+
+        with self._database.errors(), self._making():
+            kept = self._set_aside()
+            checkpoints = filter(_is_checkpoint, self._folder.glob(CHECKPOINTS))
+            model = next(map(_mapped, checkpoints), None)
+            self._repairing = True
+            try:
+                with salvaged(FolderStore(kept), kept / LOG, model) as remains:
+                    yield remains
+            finally:
+                self._repairing = False
+
+    def _set_aside(self) -> Path:
+        """Gives the folder that now has the log: that of an interrupted repair, if there is one."""
+        earlier = sorted(self._folder.glob(f"{DAMAGED}-*/{LOG}"))
+        if not self._log.exists():
+            if earlier and (self._folder / UNFINISHED).exists():
+                return earlier[-1].parent
+            raise StoreError(f"{self.name} has no {LOG} to save from: restore a backup there")
+        kept = self._folder / f"{DAMAGED}-{time.time_ns()}"
+        kept.mkdir(0o700)
+        files.give_owner(kept, self._folder)
+        self._start_draft(UNFINISHED)
+        self._database.disconnect()
+        with suppress(FileNotFoundError):
+            os.link(f"{self._log}-wal", kept / f"{LOG}-wal")
+        files.move(self._log, kept / LOG)
+        return kept
+
+
+def _is_checkpoint(path: Path) -> bool:
+    """An export that was saved in the folder as model-2024.bin is not."""
+    build = path.name.split("-")[1]
+    return build == "first" or (len(build) == 16 and set(build) <= set("0123456789abcdef"))
+
+
+def _mapped(path: Path) -> memoryview | None:
+    flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
+    try:
+        with path.open("rb") as file:
             return memoryview(mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ))
+    except (FileNotFoundError, ValueError):
+        return None
+    except OSError as error:
+        warn(f"{path}: {error.strerror}; learning the model again from the lessons")
         return None
 
-    def _put_image(self, generation: str, number: int, image: Sequence[memoryview]) -> None:
-        with self._errors(), written_whole(self._image_path(generation, number)) as file:
-            file.writelines(image)
 
-    def _drop_other_images(self) -> None:
-        state = self.state()
-        current = self._image_path(state.generation, state.checkpoint)
-        for path in self._folder.glob(f"model-{'[0-9a-f]' * 16}-*.bin*"):
-            if path != current:
-                with self._errors():
-                    path.unlink()
+def _lock_within(descriptor: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while True:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.01)

@@ -5,228 +5,290 @@ Each atomic step is in redis.lua, which also describes the keys.
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain
 from typing import Any
 
-import msgspec
 import zstandard
+from msgspec import json
 
-from hamsift.errors import StoreError
-from hamsift.model.settings import Settings
-from hamsift.store.changes import Change, Lesson, decode, encode
-from hamsift.store.protocol import FORMAT, Edit, Plan, State
+from hamsift.errors import StoreError, UnavailableError
+from hamsift.plumbing.batches import batched
+from hamsift.store import redis_state
+from hamsift.store.database import BUSY_SECONDS
+from hamsift.store.entries import Damaged, Entry, Lesson, Written, lasts
+from hamsift.store.protocol import (
+    PAGE_BYTES,
+    Checkpoint,
+    Contents,
+    DamagedStoreError,
+    Edit,
+    Index,
+    MissingStoreError,
+    Remains,
+    State,
+    new_id,
+)
+from hamsift.store.records import decode, encode
 from hamsift.store.redis_checkpoints import PIECE_BYTES, Checkpoints
 from hamsift.store.redis_server import RedisServer
-from hamsift.store.sqlite import PAGE_BYTES, new_generation
 
-LESSONS_PER_PAGE = 200
-
-
-class Move(msgspec.Struct, frozen=True):
-    """A Kafka partition's progress: from the position stored, if any, to the next."""
-
-    stored: str | None
-    next: str
+ENTRIES_AT_ONCE = 200
+NAMES_AT_ONCE = 5000
+MISSED_SECONDS = 10
+TYPES = {"state": b"hash", "log": b"zset", "names": b"zset", "traces": b"zset", "offsets": b"hash"}
 
 
 class RedisStore:
     maps_checkpoints = False
 
-    def __init__(self, url: str, create: Settings | None) -> None:
+    def __init__(self, url: str) -> None:
         self._server = RedisServer(url)
         self._checkpoints = Checkpoints(self._server)
-        self._moves: ContextVar[Mapping[str, Move]] = ContextVar("moves")
+        self.name = self._server.name
+        self._found = False
+        self._has_replica = False
         try:
             self._server.refuse_if_forgetful()
-            if create:
-                fields = _beginning(create) | {"format": FORMAT, "head": 0, "updated": time.time()}
-                fields["token"] = os.urandom(24).hex()
-                self._server.run("create", _flat(fields))
-            self.state()
         except BaseException:
             self.close()
             raise
 
+    def close(self) -> None:
+        self._server.close()
+
+    def create(self, settings: dict[str, Any]) -> None:
+        fields = redis_state.beginning(settings) | {"birth": new_id(), "token": _new_token()}
+        if self._server.run("create", redis_state.flat(fields)) == b"awaited":
+            raise UnavailableError(
+                f"{self.name} has vanished under processes that still run, or is being restored: "
+                "restore a backup; or to begin empty, stop them and wait ten seconds"
+            )
+
     def state(self) -> State:
         return self._state(self._server.run("state"))
 
-    def _state(self, fields: Sequence[Any]) -> State:
-        version, settings, head, checkpoint, updated, generation = fields
-        name = self._server.name
-        if version is None:
-            raise StoreError(f"{name} does not exist: `hamsift train` makes one at a free prefix")
-        try:
-            if int(version) > FORMAT:
-                raise StoreError(f"{name} is from a newer hamsift: upgrade to open it")
-            return State(
-                msgspec.json.decode(settings, type=Settings),
-                generation.decode(),
-                int(head),
-                checkpoint and int(checkpoint),
-                float(updated),
-            )
-        except (TypeError, ValueError) as error:
-            raise StoreError(f"{name} is damaged: restore a backup to a new prefix") from error
+    def _state(self, reply: Sequence[Any]) -> State:
+        pairs, generation, has_replica = reply
+        if not pairs:
+            raise self._absence()
+        self._found, self._has_replica = True, bool(has_replica)
+        return redis_state.parse(self.name, dict(batched(pairs, 2)), generation)
 
-    def read(self, after: int, limit: int, backwards: bool = False) -> tuple[State, list[Change]]:
-        page = {"after": str(after), "limit": limit, "bytes": PIECE_BYTES, "backwards": backwards}
-        fields, entries = self._server.run("read", page)
-        changes, size = [], 0
-        for number, record in _unpacked(entries):
-            changes.append(decode(number, record))
-            if (size := size + len(record)) > PAGE_BYTES:
-                break
-        return self._state(fields), changes
-
-    def lessons(self, *, newest_first: bool = False) -> Iterator[Lesson]:
-        number = 2**62 if newest_first else 0
-        while page := self.read(number, LESSONS_PER_PAGE, newest_first)[1]:
-            yield from (change for change in page if isinstance(change, Lesson))
-            number = page[-1].number
-
-    def find(self, names: Sequence[str]) -> list[Lesson]:
-        return self._find([], names)
-
-    def _find(self, seen: list[tuple[str, str]], names: Sequence[str]) -> list[Lesson]:
-        answers, entries = self._server.run("find", names)
-        seen += zip(names, map(bytes.decode, answers), strict=True)
-        changes = (decode(*entry) for entry in sorted(_unpacked(entries)))
-        return [change for change in changes if isinstance(change, Lesson)]
-
-    def update(self, plan: Plan) -> tuple[State, Edit]:
-        while True:
-            seen: list[tuple[str, str]] = []
-            state = self.state()
-            edit = plan(state, partial(self._find, seen))
-            if (reply := self._commit(state, seen, edit)) != b"stale":
-                break
-        state = self._state(reply)
-        for number, change in enumerate(edit.appended, state.head - len(edit.appended) + 1):
-            change.number = number
-        return state, edit
-
-    def _commit(self, state: State, seen: list[tuple[str, str]], edit: Edit) -> Any:
-        request = {
-            "generation": state.generation,
-            "seen": seen,
-            "moves": {
-                partition: {"from": move.stored or "", "to": move.next}
-                for partition, move in self._moves.get({}).items()
-            },
-            "erased": [{"number": str(old.number), "names": old.names} for old, _ in edit.erased],
-            "appended": [new.names if isinstance(new, Lesson) else () for new in edit.appended],
-            "time": str(time.time()),
-        }
-        changes = [trace for _, trace in edit.erased] + edit.appended
-        compress = zstandard.ZstdCompressor(level=1).compress
-        return self._server.run("commit", request, *map(compress, map(encode, changes)))
-
-    def positions(self, names: Sequence[str]) -> list[str | None]:
-        """What was last stored under each name. Only the Kafka worker knows what it means."""
+    def _absence(self) -> StoreError:
+        keys = self._server.keys
         with self._server.client() as client:
-            found = client.hmget(self._server.keys["offsets"], names) if names else []
-        return [position and position.decode() for position in found]
+            if client.type(keys["log"]) == TYPES["log"] and client.exists(keys["names"]):
+                return DamagedStoreError(self.name, f"the key {keys['state']} is gone")
+            if not self._found:
+                advice = "`hamsift train` makes one at a free prefix"
+                return MissingStoreError(f"{self.name} does not exist: {advice}")
+            # So that a process which starts now does not take this for a first start.
+            client.set(keys["missed"], 1, ex=MISSED_SECONDS)
+        return UnavailableError(f"{self.name} has vanished: restore a backup there")
 
-    @contextmanager
-    def moving(self, moves: Mapping[str, Move]) -> Iterator[None]:
-        """This thread's next update also moves these positions, or fails if any has been moved.
+    # The log
 
-        So of two workers that both believe they own a partition, only one applies each event.
-        """
-        token = self._moves.set(moves)
-        try:
-            yield
-        finally:
-            self._moves.reset(token)
+    def require_log(self) -> None:
+        pass
 
-    def checkpointing(self, *, wait: bool) -> AbstractContextManager[bool]:
-        return self._checkpoints.lease(wait=wait)
+    def read(self, after: int, limit: int, *, backwards: bool = False) -> tuple[State, list[Entry]]:
+        state, page = self._read(after, limit, backwards)
+        return self._state(state), page
 
-    def load_checkpoint(self, state: State) -> memoryview | None:
-        return self._checkpoints.load_image()
+    def _read(self, after: int, limit: int, backwards: bool = False) -> tuple[Any, list[Entry]]:
+        wanted = {"after": str(after), "limit": limit, "bytes": PIECE_BYTES, "backwards": backwards}
+        state, found = self._server.run("read", wanted)
+        page = _unpacked((int(float(number)), stored) for stored, number in batched(found, 2))
+        return state, next(batched(page, limit, size=_text_size, full_size=PAGE_BYTES), [])
 
-    def save_checkpoint(
-        self,
-        generation: str,
-        number: int,
-        image: Sequence[memoryview],
-        rebuilt: Settings | None = None,
-    ) -> State | None:
-        fields = _beginning(rebuilt) if rebuilt else {}
-        fields |= {"checkpoint": number, "image_bytes": self._checkpoints.draft_image(image)}
-        reply = self._checkpoints.run(
-            "publish_checkpoint", state=_flat(fields), generation=generation, number=str(number)
-        )
-        return self._state(reply) if reply else None
+    def look_up(self, names: Sequence[str]) -> tuple[State, dict[str, list[int]]]:
+        state, answers = self._server.run("look_up", names)
+        numbers = (sorted(map(int, answer.split())) for answer in answers)
+        return self._state(state), dict(zip(names, numbers, strict=True))
 
-    def replace(
-        self,
-        settings: Settings,
-        number: int,
-        image: Sequence[memoryview],
-        lessons: Iterable[Lesson],
-    ) -> None:
-        for page in _pages(lessons):
-            log = [(lesson.number, entry) for lesson, entry in page]
-            names = [(0, f"{name}\0{one.number}") for one, _ in page for name in one.names]
-            self._checkpoints.run("draft", *chain(*log), part="log")
-            self._checkpoints.run("draft", *chain(*names), part="names")
-        fields = _beginning(settings) | {"head": number, "updated": time.time()}
-        fields |= {"checkpoint": number, "image_bytes": self._checkpoints.draft_image(image)}
-        self._checkpoints.run("publish_all", state=_flat(fields))
+    def fetch(self, numbers: Sequence[int]) -> Iterator[Entry]:
+        position = 0
+        while some := numbers[position : position + ENTRIES_AT_ONCE]:
+            found = self._server.run("fetch", {"numbers": [*map(str, some)], "bytes": PIECE_BYTES})
+            yield from _unpacked(pair for pair in zip(some, found, strict=False) if pair[1])
+            position += len(found)
 
-    def set_threshold(self, threshold: float) -> None:
-        while True:
-            fields = self._server.run("state")
-            settings = self._state(fields).settings.with_options(threshold=threshold)
-            change = {"from": fields[1].decode(), "to": msgspec.json.encode(settings).decode()}
-            if self._server.run("change_settings", change):
-                return
+    def commit(self, edit: Edit) -> State | None:
+        basis, settings = edit.basis, edit.new_settings
+        request = {
+            "generation": basis.generation,
+            "settings_number": str(basis.settings_number),
+            "head": str(basis.head),
+            "seen": {name: " ".join(sorted(map(str, found))) for name, found in edit.seen.items()},
+            "moves": {n: {"from": m.stored or "", "to": m.next} for n, m in edit.moves.items()},
+            "erased": [{"number": str(old.number), "names": old.names} for old in edit.erased],
+            "appended": [new.names if isinstance(new, Lesson) else () for new in edit.appended],
+            "lessons_gained": edit.lessons_gained,
+            "settings": json.encode(settings).decode() if settings else "",
+            "time": str(time.time()),
+            # Feedback from Kafka needs no replica: if Redis loses it, it is applied again.
+            "awaits_replica": self._has_replica and not edit.moves,
+        }
+        values = _packed([*(old.stand_in for old in edit.erased), *edit.appended])
+        run = self._server.run_replicated if request["awaits_replica"] else self._server.run
+        if (reply := run("commit", request, *values)) == b"stale":
+            return None
+        state = self._state(reply)
+        for number, entry in enumerate(edit.appended, state.head - len(edit.appended) + 1):
+            entry.number = number
+        return state
+
+    def positions(self) -> dict[str, str]:
+        with self._server.client() as client:
+            found = client.hgetall(self._server.keys["offsets"])
+        return {name.decode(): position.decode() for name, position in found.items()}
 
     def token(self) -> str:
         with self._server.client() as client:
             token: bytes | None = client.hget(self._server.keys["state"], "token")
         if not token:
-            raise StoreError(f"{self._server.name} has lost its token: set HAMSIFT_TOKEN")
+            raise StoreError(f"{self.name} has lost its token: set HAMSIFT_TOKEN")
         return token.decode()
 
-    def close(self) -> None:
-        self._server.close()
+    # The checkpoint
+
+    def locked(self, seconds: float) -> AbstractContextManager[bool]:
+        return self._checkpoints.lease(seconds)
+
+    def load_checkpoint(self, state: State) -> memoryview | None:
+        return self._checkpoints.load()
+
+    def save_checkpoint(
+        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+    ) -> State | None:
+        self._checkpoints.draft(model)
+        generation, build = basis.lineage
+        reply = self._checkpoints.run(
+            "publish_checkpoint",
+            state=redis_state.flat(redis_state.describing(checkpoint)),
+            generation=generation,
+            build=build,
+            number=str(checkpoint.number),
+        )
+        return self._state(reply) if reply else None
+
+    # Looking after it
+
+    def replace(self, contents: Contents, *, overwrite: bool) -> bool:
+        if not overwrite and self._holds_other_keys():
+            return False
+        with self.locked(BUSY_SECONDS) as held:
+            if not held:
+                raise UnavailableError(f"{self.name} is locked by another process")
+            count = self._draft_lessons(contents.lessons)
+            self._checkpoints.draft(contents.model)
+            fields = redis_state.beginning(contents.settings, contents.head, count)
+            reply = self._checkpoints.run(
+                "publish_all",
+                state=redis_state.flat(fields | redis_state.describing(contents.checkpoint)),
+                positions=contents.positions,
+                token=contents.token or _new_token(),
+                overwrite=overwrite,
+            )
+            return bool(reply)
+
+    def _holds_other_keys(self) -> bool:
+        """Those of a damaged store, or of another program."""
+        keys = self._server.keys
+        with self._server.client() as client:
+            is_store = client.type(keys["state"]) == TYPES["state"]
+            return not is_store and bool(client.exists(*(keys[name] for name in TYPES)))
+
+    def _draft_lessons(self, lessons: Iterable[Lesson]) -> int:
+        count = 0
+        for page in batched(lessons, ENTRIES_AT_ONCE, size=_text_size, full_size=PIECE_BYTES):
+            stored = zip(page, _packed(page), strict=True)
+            log = [(one.number, b"%d:%b" % (one.number, record)) for one, record in stored]
+            names = [(0, _member(name, one.number)) for one in page for name in one.names]
+            self._checkpoints.run("draft", *chain(*log), part="log")
+            self._checkpoints.run("draft", *chain(*names), part="names")
+            count += len(page)
+        return count
+
+    def missing(self) -> int:
+        return max(int(self._server.run("missing")), 0)
+
+    def index(self) -> Iterator[tuple[str, int]]:
+        after = b"-"
+        while True:
+            with self._server.client() as client:
+                page = client.zrangebylex(self._server.keys["names"], after, "+", 0, NAMES_AT_ONCE)
+            if not page:
+                return
+            for member in page:
+                name, _, number = member.decode(errors="replace").rpartition("\0")
+                if number.isdecimal():
+                    yield name, int(number)
+            after = b"(" + page[-1]
+
+    def reindex(self, added: Index, removed: Index) -> None:
+        members = [[_member(*item) for item in items] for items in (added, removed)]
+        self._server.run("reindex", {"added": members[0], "removed": members[1]})
+
+    def recount(self, missing: int) -> None:
+        self._server.run("recount", {"missing": missing})
+
+    def faults(self) -> list[str]:
+        keys = self._server.keys
+        with self._server.client() as client:
+            wrong = [n for n, kind in TYPES.items() if client.type(keys[n]) not in (kind, b"none")]
+            if "state" in wrong and client.type(keys["log"]) != TYPES["log"]:
+                raise MissingStoreError(f"{self.name} does not exist: its keys are not hamsift's")
+        return [f"the key {keys[name]} holds something else" for name in wrong]
+
+    @contextmanager
+    def remains(self) -> Iterator[Remains]:
+        keys, state, positions = self._server.keys, None, {}
+        with suppress(StoreError):
+            state = self.state()
+        with suppress(StoreError):
+            positions = self.positions()
+        with self._server.client() as client:
+            for name in "state", "log":
+                if client.type(keys[name]) != TYPES[name]:
+                    client.unlink(keys[name])
+            client.hdel(keys["state"], "format")  # From here on, every commit is refused.
+        last = self._read(2**62, 1, backwards=True)[1]
+        head = max(state.head if state else 0, last[0].number if last else 0)
+        yield Remains(self._all_lessons, head, state, self._checkpoints.load(), positions)
+
+    def _all_lessons(self) -> Iterator[Lesson]:
+        number = 0
+        while page := self._read(number, ENTRIES_AT_ONCE)[1]:
+            yield from (entry for entry in page if isinstance(entry, Lesson) and lasts(entry))
+            number = page[-1].number
 
 
-def _beginning(settings: Settings) -> dict[str, object]:
-    """The fields of the state that begin a generation."""
-    return {"settings": msgspec.json.encode(settings).decode(), "generation": new_generation()}
+def _new_token() -> str:
+    return os.urandom(24).hex()
 
 
-def _flat(fields: Mapping[str, object]) -> list[str]:
-    return [str(item) for pair in fields.items() for item in pair]
+def _member(name: str, number: int) -> str:
+    return f"{name}\0{number}"
 
 
-def _unpacked(entries: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
-    decompress = zstandard.ZstdDecompressor().decompress
-    for entry in entries:
-        number, _, record = entry.partition(b":")
-        try:
-            yield int(number), decompress(record)
-        except (ValueError, zstandard.ZstdError) as error:
-            raise StoreError(f"the log in Redis is damaged ({error}): restore a backup") from error
+def _text_size(entry: Entry) -> int:
+    return len(entry.message.text) + len(entry.message.unseen) if isinstance(entry, Lesson) else 0
 
 
-def _pages(lessons: Iterable[Lesson]) -> Iterator[list[tuple[Lesson, bytes]]]:
-    """Lessons with their entries for the log, as many at a time as one step may take."""
+def _packed(entries: Iterable[Written | None]) -> list[bytes]:
     compress = zstandard.ZstdCompressor(level=1).compress
-    page, size = [], 0
-    for lesson in lessons:
-        record = encode(lesson)
-        page.append((lesson, b"%d:%b" % (lesson.number, compress(record))))
-        size += len(record)
-        if size > PIECE_BYTES or len(page) == LESSONS_PER_PAGE:
-            yield page
-            page, size = [], 0
-    if page:
-        yield page
+    return [compress(encode(entry)) if entry else b"" for entry in entries]
+
+
+def _unpacked(found: Iterable[tuple[int, bytes]]) -> Iterator[Entry]:
+    decompress = zstandard.ZstdDecompressor().decompress
+    for number, stored in found:
+        try:
+            record = decompress(stored.partition(b":")[2])
+        except (zstandard.ZstdError, MemoryError):  # A damaged frame may claim any size.
+            yield Damaged(number)
+        else:
+            yield decode(number, record)

@@ -9,12 +9,16 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import zstandard
+from redis.exceptions import ResponseError
 
 from hamsift.errors import StoreError
+from hamsift.plumbing.batches import batched
 from hamsift.store.redis_server import RedisServer
 
 LEASE_SECONDS = 10.0
 PIECE_BYTES = 2 << 20  # Redis serves one client at a time, so no step may be long.
+PIECES_AT_ONCE = 10_000
+UNREADABLE = (ValueError, OverflowError, MemoryError, OSError, ResponseError, zstandard.ZstdError)
 
 
 class Checkpoints:
@@ -23,14 +27,15 @@ class Checkpoints:
         self._id = os.urandom(8).hex()
 
     def _request(self, **fields: object) -> dict[str, object]:
-        return {"holder": f"{self._id}-{threading.get_ident()}", **fields}
+        return {"holder": f"{self._id}-{os.getpid()}-{threading.get_ident()}", **fields}
 
     @contextmanager
-    def lease(self, *, wait: bool) -> Iterator[bool]:
+    def lease(self, seconds: float) -> Iterator[bool]:
         """A lock that lapses if its holder dies. One who let it lapse can write nothing more."""
         claim = self._request(ms=int(LEASE_SECONDS * 1000))
+        deadline = time.monotonic() + seconds
         while not self._server.run("take_lease", claim):
-            if not wait:
+            if time.monotonic() >= deadline:
                 yield False
                 return
             time.sleep(0.05)
@@ -52,23 +57,22 @@ class Checkpoints:
         """Runs an operation that only the holder of the lease may."""
         return self._server.run(operation, self._request(**request), *values)
 
-    def draft_image(self, image: Sequence[memoryview]) -> int:
-        """Gives the size of the image."""
+    def draft(self, model: Sequence[memoryview]) -> None:
+        """Uploads a checkpoint: first its size, and then its pieces."""
         compress = zstandard.ZstdCompressor(level=1).compress
-        for block in image:
-            for start in range(0, len(block), PIECE_BYTES):
-                self.run("draft", compress(block[start : start + PIECE_BYTES]), part="image")
-        return sum(map(len, image))
+        self.run("draft", sum(map(len, model)), part="model")
+        pieces = (b[at : at + PIECE_BYTES] for b in model for at in range(0, len(b), PIECE_BYTES))
+        for some in batched(pieces, PIECES_AT_ONCE, size=len, full_size=PIECE_BYTES):
+            self.run("draft", compress(b"".join(some)), part="model")
 
-    def load_image(self) -> memoryview | None:
+    def load(self) -> memoryview | None:
         """One that is replaced as it is read comes out mixed, and fails its own checksum."""
-        keys, decompress = self._server.keys, zstandard.ZstdDecompressor().decompress
-        with self._server.client() as client, suppress(ValueError, zstandard.ZstdError):
-            size = int(client.hget(keys["state"], "image_bytes") or 0)
-            image = mmap.mmap(-1, size or 1, mmap.MAP_PRIVATE)
+        key, decompress = self._server.keys["image"], zstandard.ZstdDecompressor().decompress
+        with self._server.client() as client, suppress(*UNREADABLE):
+            model = mmap.mmap(-1, int(client.lindex(key, 0) or 0) or 1, mmap.MAP_PRIVATE)
             with suppress(AttributeError, OSError):  # Only Linux has them.
-                image.madvise(mmap.MADV_HUGEPAGE)
-            for index in range(client.llen(keys["image"])):
-                image.write(decompress(client.lindex(keys["image"], index) or b""))
-            return memoryview(image)
+                model.madvise(mmap.MADV_HUGEPAGE)
+            for index in range(1, client.llen(key)):
+                model.write(decompress(client.lindex(key, index) or b""))
+            return memoryview(model)
         return None

@@ -15,7 +15,7 @@ from redis.retry import Retry
 from hamsift.errors import StoreError, UnavailableError
 
 KEYS = (  # In the order that redis.lua takes them.
-    *("state", "log", "names", "traces", "image", "offsets", "lease"),
+    *("state", "log", "names", "traces", "image", "offsets", "lease", "missed"),
     *("draft-log", "draft-names", "draft-image"),
 )
 DEFAULT_PREFIX = "hamsift"
@@ -25,6 +25,7 @@ CONNECTION_DEFAULTS: dict[str, Any] = {
     "socket_connect_timeout": 3,
     "socket_timeout": 10,
 }
+REPLICA_SECONDS = 3
 PASSING_REFUSALS = (exceptions.OutOfMemoryError, exceptions.ReadOnlyError)
 PASSING_CODES = ("BUSY", "MISCONF", "NOREPLICAS")  # redis-py has no class for these.
 
@@ -64,9 +65,25 @@ class RedisServer:
 
     def run(self, operation: str, request: object = (), *values: object) -> Any:
         """Runs an operation of redis.lua."""
+        with self.client() as client:
+            return self._checked(self._send(client, operation, request, values))
+
+    def run_replicated(self, operation: str, request: object, *values: object) -> Any:
+        """Also waits until a replica has what it wrote, so that a failover cannot lose that."""
+        with self.client() as client, client.pipeline(transaction=False) as one_connection:
+            self._send(one_connection, operation, request, values)
+            reply, replicas = one_connection.wait(1, REPLICA_SECONDS * 1000).execute()
+        if not replicas:
+            raise UnavailableError(f"{self.name}: no replica has confirmed the change; try again")
+        return self._checked(reply)
+
+    def _send(
+        self, client: Any, operation: str, request: object, values: tuple[object, ...]
+    ) -> Any:
         arguments: list[Any] = [operation, msgspec.json.encode(request), *values]
-        with self.client():
-            reply = self._script(list(self.keys.values()), arguments)
+        return self._script(list(self.keys.values()), arguments, client)
+
+    def _checked(self, reply: Any) -> Any:
         if reply == b"fenced":
             raise UnavailableError(f"{self.name}: another process has taken over this work")
         return reply

@@ -1,270 +1,292 @@
-"""The log in SQLite. By itself this is the store of a filter that keeps nothing."""
+"""The log in SQLite. Where the checkpoint is kept is left to a subclass."""
 
 import os
-import sqlite3
-import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from sqlite3 import Connection, DatabaseError
+from typing import Any
 
-import msgspec
-from msgspec import structs
+from msgspec import json, structs
 
-from hamsift.errors import StoreError, UnavailableError
-from hamsift.model.settings import Settings
-from hamsift.store.changes import Change, Lesson, decode, encode
-from hamsift.store.protocol import FORMAT, Edit, Plan, State
+from hamsift.errors import UnavailableError
+from hamsift.plumbing.batches import batched
+from hamsift.store.database import Database, is_corruption
+from hamsift.store.entries import Damaged, Entry, Lesson, Written, lasts
+from hamsift.store.protocol import (
+    FORMAT,
+    PAGE_BYTES,
+    Checkpoint,
+    Contents,
+    Edit,
+    Index,
+    State,
+    new_id,
+)
+from hamsift.store.records import decode, encode
 
-# No row of `lessons` is ever deleted or resized, since SQLite may leave a copy of a row that it
-# moves. An erased lesson is overwritten in place with zeros.
-SCHEMA = f"""
-PRAGMA page_size = 16384;
-PRAGMA user_version = {FORMAT};
-CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE lessons (number INTEGER PRIMARY KEY, erased BLOB NOT NULL, record BLOB NOT NULL);
-CREATE TABLE traces (number INTEGER PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE names (name TEXT, number INTEGER, PRIMARY KEY (name, number)) WITHOUT ROWID;
+# No row of `texts` is ever deleted or resized, since SQLite may leave a copy of a row that it
+# moves. An erased one is overwritten in place with zeros. `others` has the entries without text.
+SCHEMA = (
+    "CREATE TABLE properties (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
+    "CREATE TABLE texts (number INTEGER PRIMARY KEY, erased BLOB NOT NULL, record BLOB NOT NULL)",
+    "CREATE TABLE others (number INTEGER PRIMARY KEY, record BLOB NOT NULL, lasts INT NOT NULL)",
+    "CREATE TABLE names (name TEXT, number INTEGER, PRIMARY KEY (name, number)) WITHOUT ROWID",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_ENTRIES = """
+SELECT number, CAST(record AS BLOB) FROM texts WHERE number {0} AND erased != x'01'
+UNION ALL SELECT number, CAST(record AS BLOB) FROM others WHERE number {0}
 """
-NEXT_CHANGES = """
-SELECT number, record FROM lessons WHERE number > ?1 AND erased = x'00'
-UNION ALL SELECT number, record FROM traces WHERE number > ?1
-ORDER BY number LIMIT ?2
+LATER = _ENTRIES.format("> ?1") + "ORDER BY number LIMIT ?2"
+EARLIER = _ENTRIES.format("< ?1") + "ORDER BY number DESC LIMIT ?2"
+NUMBERED = _ENTRIES.format("= ?1")
+NAMED = "SELECT name, number FROM names WHERE name IN (SELECT value FROM json_each(?))"
+LATER_NAMES = (
+    "SELECT name, number FROM names WHERE (name, number) > (?, ?) ORDER BY 1, 2 LIMIT 5000"
+)
+COUNT = """
+SELECT (SELECT count(*) FROM texts WHERE erased != x'01')
+     + (SELECT count(*) FROM others WHERE lasts)
 """
-LATER_LESSONS = """
-SELECT number, record FROM lessons WHERE number > ? AND erased = x'00' ORDER BY number LIMIT 100
-"""
-EARLIER_LESSONS = """
-SELECT number, record FROM lessons WHERE number < ? AND erased = x'00'
-ORDER BY number DESC LIMIT 100
-"""
-NAMED_LESSONS = """
-SELECT number, record FROM lessons WHERE number IN (
-    SELECT number FROM names WHERE name IN (SELECT value FROM json_each(?))
-) ORDER BY number
-"""
-ERASE = "UPDATE lessons SET erased = x'01', record = zeroblob(length(record)) WHERE number = ?"
-PAGE_BYTES = 8 << 20
-
-
-def new_generation() -> str:
-    return os.urandom(8).hex()
-
-
-def create_schema(db: sqlite3.Connection, settings: Settings) -> None:
-    db.executescript(SCHEMA)
-    _write_state(db, State(settings, new_generation(), updated=time.time()))
-
-
-def temporary_database(settings: Settings) -> sqlite3.Connection:
-    """A log in memory. Past 64 MB, SQLite spills it to a private file that has no name."""
-    db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-    create_schema(db, settings)
-    db.execute("PRAGMA cache_size = -64000")
-    return db
+ERASE = "UPDATE texts SET erased = x'01', record = zeroblob(length(record)) WHERE number = ?"
+ADD_NAME = "INSERT OR IGNORE INTO names VALUES (?, ?)"
+REMOVE_NAME = "DELETE FROM names WHERE name = ? AND number = ?"
+FETCHED_AT_ONCE = 100
 
 
 class SqliteStore:
-    maps_checkpoints = False
-
-    def __init__(self, db: sqlite3.Connection, name: str) -> None:
-        self._db = db
-        self._name = name
-        self._lock = threading.RLock()
-        self._checkpoint_lock = threading.Lock()
-        self._image: memoryview | None = None
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
-            code = getattr(error, "sqlite_errorname", "")
-            if code.startswith("SQLITE_BUSY"):
-                raise UnavailableError(f"{self._name} is locked by another process") from error
-            cause = getattr(error, "strerror", None) or error
-            if isinstance(error, ValueError) or code.startswith(
-                ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-            ):
-                cause = f"it is damaged ({cause}): restore a backup into a new folder"
-            raise StoreError(f"{self._name}: {cause}") from error
-
-    @contextmanager
-    def _transaction(self, *, write: bool = False) -> Iterator[State]:
-        with self._lock, self._errors():
-            self._stay_connected()
-            try:
-                self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                row = self._db.execute("SELECT value FROM facts WHERE name = 'state'").fetchone()
-                yield msgspec.json.decode(row[0] if row else b"", type=State)
-                self._db.execute("COMMIT")
-            except BaseException:
-                self._db.rollback()
-                raise
-
-    def _stay_connected(self) -> None:
-        """Nothing to do where a connection sees every change."""
-
-    def state(self) -> State:
-        with self._transaction() as state:
-            return state
-
-    def read(self, after: int, limit: int) -> tuple[State, list[Change]]:
-        with self._transaction() as state:
-            return state, self._page(NEXT_CHANGES, after, limit) if after < state.head else []
-
-    def _page(self, query: str, *parameters: int) -> list[Change]:
-        page, size = [], 0
-        rows = self._db.execute(query, parameters)
-        for number, record in rows:
-            page.append(decode(number, record))
-            if (size := size + len(record)) > PAGE_BYTES:
-                break
-        rows.close()
-        return page
-
-    def lessons(self, *, newest_first: bool = False) -> Iterator[Lesson]:
-        query, number = (EARLIER_LESSONS, 2**62) if newest_first else (LATER_LESSONS, 0)
-        while True:
-            with self._transaction():
-                page = self._page(query, number)
-            if not page:
-                return
-            yield from (change for change in page if isinstance(change, Lesson))
-            number = page[-1].number
-
-    def find(self, names: Sequence[str]) -> list[Lesson]:
-        with self._lock, self._errors():
-            rows = self._db.execute(NAMED_LESSONS, [msgspec.json.encode(names).decode()])
-            return [change for row in rows if isinstance(change := decode(*row), Lesson)]
-
-    def update(self, plan: Plan) -> tuple[State, Edit]:
-        with self._transaction(write=True) as state:
-            edit = plan(state, self.find)
-            for lesson, trace in edit.erased:
-                self._db.execute(ERASE, [lesson.number])
-                self._db.executemany(
-                    "DELETE FROM names WHERE name = ? AND number = ?",
-                    [(name, lesson.number) for name in lesson.names],
-                )
-                if lesson.number > (state.checkpoint or 0):
-                    self._insert([structs.replace(trace, number=lesson.number)])
-            for number, change in enumerate(edit.appended, state.head + 1):
-                change.number = number
-            if edit.appended:
-                self._insert(edit.appended)
-                state = structs.replace(state, head=edit.appended[-1].number, updated=time.time())
-                _write_state(self._db, state)
-        if edit.erased:
-            self._scrub()
-        return state, edit
-
-    def _insert(self, changes: Sequence[Change]) -> None:
-        lessons = [change for change in changes if isinstance(change, Lesson)]
-        self._db.executemany(
-            "INSERT INTO lessons VALUES (?, x'00', ?)",
-            [(lesson.number, encode(lesson)) for lesson in lessons],
-        )
-        self._db.executemany(
-            "INSERT INTO names VALUES (?, ?)",
-            [(name, lesson.number) for lesson in lessons for name in lesson.names],
-        )
-        self._db.executemany(
-            "INSERT INTO traces VALUES (?, ?)",
-            [(c.number, encode(c)) for c in changes if not isinstance(c, Lesson)],
-        )
-
-    def _scrub(self) -> None:
-        """Empties the write-ahead log, which still holds what was just erased."""
-        with self._lock, self._errors():
-            # SQLite does not wait for another process's checkpoint, so this does.
-            for _ in range(1000):
-                if not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    return
-                time.sleep(0.005)
-
-    @contextmanager
-    def checkpointing(self, *, wait: bool) -> Iterator[bool]:
-        held = self._checkpoint_lock.acquire(wait)
-        try:
-            yield held
-        finally:
-            if held:
-                self._checkpoint_lock.release()
-
-    def load_checkpoint(self, state: State) -> memoryview | None:
-        return self._image
-
-    def _put_image(self, generation: str, number: int, image: Sequence[memoryview]) -> None:
-        self._image = memoryview(b"".join(image))
-
-    def _drop_other_images(self) -> None:
-        """Nothing to do where only one is kept."""
-
-    def save_checkpoint(
-        self,
-        generation: str,
-        number: int,
-        image: Sequence[memoryview],
-        rebuilt: Settings | None = None,
-    ) -> State | None:
-        successor = new_generation() if rebuilt else generation
-        try:
-            self._put_image(successor, number, image)
-            with self._transaction(write=True) as state:
-                if state.generation != generation or number < (state.checkpoint or 0):
-                    return None
-                settings = rebuilt or state.settings
-                state = State(settings, successor, state.head, number, state.updated)
-                _write_state(self._db, state)
-                dropped = self._db.execute("DELETE FROM traces WHERE number <= ?", [number])
-            if dropped.rowcount:
-                self._scrub()
-            return state
-        finally:
-            self._drop_other_images()
-
-    def replace(
-        self,
-        settings: Settings,
-        number: int,
-        image: Sequence[memoryview],
-        lessons: Iterable[Lesson],
-    ) -> None:
-        generation = new_generation()
-        try:
-            with self._transaction(write=True):
-                for table in "lessons", "traces", "names":
-                    self._db.execute(f"DELETE FROM {table}")
-                rest = iter(lessons)
-                while some := list(islice(rest, 100)):
-                    self._insert(some)
-                self._put_image(generation, number, image)
-                _write_state(self._db, State(settings, generation, number, number, time.time()))
-        finally:
-            self._drop_other_images()
-        self._scrub()
-
-    def set_threshold(self, threshold: float) -> None:
-        with self._transaction(write=True) as state:
-            settings = state.settings.with_options(threshold=threshold)
-            _write_state(self._db, structs.replace(state, settings=settings))
-
-    def token(self) -> str:
-        query = "SELECT value FROM facts WHERE name = 'token'"
-        with self._transaction():
-            row = self._db.execute(query).fetchone()
-        if row:
-            return str(row[0])
-        with self._transaction(write=True):
-            secret = os.urandom(24).hex()
-            self._db.execute("INSERT OR IGNORE INTO facts VALUES ('token', ?)", [secret])
-            return str(self._db.execute(query).fetchone()[0])
+    def __init__(self, database: Database) -> None:
+        self.name = database.name
+        self._database = database
 
     def close(self) -> None:
-        with self._lock, self._errors():
-            self._db.close()
+        self._database.close()
+
+    @contextmanager
+    def _transaction(self, *, write: bool = False) -> Iterator[tuple[Connection, State]]:
+        with self._database.transaction(write=write) as db:
+            yield db, json.decode(_get(db, "state") or b"", type=State)
+
+    def state(self) -> State:
+        with self._transaction() as (_, state):
+            return state
+
+    def require_log(self) -> None:
+        pass
+
+    def read(self, after: int, limit: int, *, backwards: bool = False) -> tuple[State, list[Entry]]:
+        with self._transaction() as (db, state):
+            if backwards:
+                query, numbers = EARLIER, range(min(after - 1, state.head), 0, -1)
+            else:
+                query, numbers = LATER, range(after + 1, state.head + 1)
+            try:
+                return state, _page(db.execute(query, (after, limit)), limit) if numbers else []
+            except DatabaseError as error:
+                if not is_corruption(error):
+                    raise
+            return state, _page(_one_by_one(db, numbers), limit)
+
+    def look_up(self, names: Sequence[str]) -> tuple[State, dict[str, list[int]]]:
+        with self._transaction() as (db, state):
+            return state, _named(db, names)
+
+    def fetch(self, numbers: Sequence[int]) -> Iterator[Entry]:
+        position = 0
+        while some := numbers[position : position + FETCHED_AT_ONCE]:
+            with self._database.transaction() as db:
+                page = _page(_one_by_one(db, some), FETCHED_AT_ONCE)
+            yield from page
+            position += some.index(page[-1].number) + 1 if page else len(some)
+
+    def commit(self, edit: Edit) -> State | None:
+        with self._transaction(write=True) as (db, state):
+            if not _still_holds(edit, db, state):
+                return None
+            self._move(db, edit)
+            for erasure in edit.erased:
+                db.execute(ERASE, [erasure.number])
+                db.execute("DELETE FROM others WHERE number = ?", [erasure.number])
+                db.executemany(REMOVE_NAME, [(name, erasure.number) for name in erasure.names])
+                if erasure.stand_in and erasure.number > state.checkpoint_number:
+                    _insert(db, [erasure.stand_in])
+            for number, entry in enumerate(edit.appended, state.head + 1):
+                entry.number = number
+            if edit.appended:
+                _insert(db, edit.appended)
+                state = _after(edit, state)
+                _put_state(db, state)
+        if edit.erased:
+            self._database.scrub()
+        return state
+
+    def _move(self, db: Connection, edit: Edit) -> None:
+        if edit.moves:
+            positions = _positions(db)
+            if any(positions.get(name) != move.stored for name, move in edit.moves.items()):
+                raise UnavailableError(f"{self.name}: another process has taken over this work")
+            positions |= {name: move.next for name, move in edit.moves.items()}
+            _put(db, "positions", json.encode(positions))
+
+    def positions(self) -> dict[str, str]:
+        with self._database.transaction() as db:
+            return _positions(db)
+
+    def token(self) -> str:
+        return self._stored_token() or self._new_token()
+
+    def _stored_token(self) -> str | None:
+        with self._database.transaction() as db:
+            return (_get(db, "token") or b"").decode() or None
+
+    def _new_token(self) -> str:
+        with self._database.transaction(write=True) as db:
+            token = (_get(db, "token") or b"").decode() or os.urandom(24).hex()
+            _put(db, "token", token.encode())
+            return token
+
+    def missing(self) -> int:
+        with self._transaction() as (db, state):
+            try:
+                return max(state.lessons - int(db.execute(COUNT).fetchone()[0]), 0)
+            except DatabaseError as error:
+                if not is_corruption(error):
+                    raise
+                return 0  # Reading gives the entries of a damaged page as Damaged.
+
+    def index(self) -> Iterator[tuple[str, int]]:
+        page = [("", 0)]
+        while True:
+            with self._database.transaction() as db:
+                page = db.execute(LATER_NAMES, page[-1]).fetchall()
+            if not page:
+                return
+            yield from page
+
+    def reindex(self, added: Index, removed: Index) -> None:
+        with self._database.transaction(write=True) as db:
+            db.executemany(ADD_NAME, added)
+            db.executemany(REMOVE_NAME, removed)
+
+    def recount(self, missing: int) -> None:
+        with self._transaction(write=True) as (db, state):
+            lessons = db.execute(COUNT).fetchone()[0] + missing
+            _put_state(db, structs.replace(state, lessons=lessons, indexed=True))
+
+    def faults(self) -> list[str]:
+        with self._database.transaction() as db:
+            found = [line for (line,) in db.execute("PRAGMA integrity_check(5)")]
+        return [] if found == ["ok"] else [f"SQLite: {' '.join(line.split())}" for line in found]
+
+    def _begin(self, settings: dict[str, Any]) -> None:
+        """Makes the tables and the state of an empty store."""
+        with self._database.transaction(write=True) as db:
+            for statement in SCHEMA:
+                db.execute(statement)
+            _put_state(db, State(settings, new_id(), 0, time.time(), None, 0, 0, True, new_id()))
+
+    def _publish(self, basis: State, checkpoint: Checkpoint) -> State | None:
+        with self._transaction(write=True) as (db, state):
+            if state.lineage != basis.lineage or checkpoint.number < state.checkpoint_number:
+                return None
+            state = structs.replace(state, checkpoint=checkpoint)
+            _put_state(db, state)
+            dropped = db.execute(
+                "DELETE FROM others WHERE number <= ? AND NOT lasts", [checkpoint.number]
+            )
+        if dropped.rowcount:
+            self._database.scrub()
+        return state
+
+    def _swap(self, contents: Contents, overwrite: bool) -> bool:
+        with self._transaction(write=True) as (db, state):
+            if state.head and not overwrite:
+                return False
+            for table in "texts", "others", "names":
+                db.execute(f"DELETE FROM {table}")
+            count = 0
+            for some in batched(contents.lessons, FETCHED_AT_ONCE):
+                _insert(db, some)
+                count += len(some)
+            _put(db, "positions", json.encode(contents.positions | _positions(db)))
+            if contents.token:
+                _put(db, "token", contents.token.encode())
+            begun = contents.settings, new_id(), contents.head, time.time(), contents.checkpoint
+            _put_state(db, State(*begun, lessons=count, indexed=True))
+        self._database.scrub()
+        return True
 
 
-def _write_state(db: sqlite3.Connection, state: State) -> None:
-    db.execute("REPLACE INTO facts VALUES ('state', ?)", [msgspec.json.encode(state)])
+def _get(db: Connection, name: str) -> bytes | None:
+    row = db.execute("SELECT CAST(value AS BLOB) FROM properties WHERE name = ?", [name]).fetchone()
+    return row[0] if row else None
+
+
+def _put(db: Connection, name: str, value: bytes) -> None:
+    db.execute("REPLACE INTO properties VALUES (?, ?)", [name, value])
+
+
+def _put_state(db: Connection, state: State) -> None:
+    _put(db, "state", json.encode(state))
+
+
+def _positions(db: Connection) -> dict[str, str]:
+    return json.decode(_get(db, "positions") or b"{}", type=dict[str, str])
+
+
+def _page(rows: Iterable[tuple[int, bytes | None]], limit: int) -> list[Entry]:
+    page, size = [], 0
+    for number, record in rows:
+        page.append(decode(number, record) if record else Damaged(number))
+        size += len(record or b"")
+        if size > PAGE_BYTES or len(page) == limit:
+            break
+    return page
+
+
+def _one_by_one(db: Connection, numbers: Iterable[int]) -> Iterator[tuple[int, bytes | None]]:
+    """Rows by their numbers. That way a damaged page hides no more than its own."""
+    for number in numbers:
+        try:
+            yield from db.execute(NUMBERED, [number]).fetchall()
+        except DatabaseError as error:
+            if not is_corruption(error):
+                raise
+            yield number, None
+
+
+def _named(db: Connection, names: Iterable[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {name: [] for name in names}
+    for name, number in sorted(db.execute(NAMED, [json.encode(list(found)).decode()])):
+        found[name].append(number)
+    return found
+
+
+def _still_holds(edit: Edit, db: Connection, state: State) -> bool:
+    basis = edit.basis
+    if (state.generation, state.settings_number) != (basis.generation, basis.settings_number):
+        return False
+    return state.head == basis.head or _named(db, edit.seen) == edit.seen
+
+
+def _after(edit: Edit, state: State) -> State:
+    head = edit.appended[-1].number
+    if settings := edit.new_settings:
+        state = structs.replace(state, settings=settings, settings_number=head)
+    lessons = state.lessons + edit.lessons_gained
+    return structs.replace(state, head=head, lessons=lessons, updated=time.time())
+
+
+def _insert(db: Connection, entries: Sequence[Written]) -> None:
+    texts, others, names = [], [], []
+    for entry in entries:
+        if isinstance(entry, Lesson) and entry.features is None:
+            texts.append((entry.number, encode(entry)))
+        else:
+            others.append((entry.number, encode(entry), lasts(entry)))
+        if isinstance(entry, Lesson):
+            names += [(name, entry.number) for name in entry.names]
+    db.executemany("INSERT INTO texts VALUES (?, x'00', ?)", texts)
+    db.executemany("INSERT INTO others VALUES (?, ?, ?)", others)
+    db.executemany(ADD_NAME, names)

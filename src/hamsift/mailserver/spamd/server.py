@@ -5,7 +5,8 @@ import logging
 import os
 from dataclasses import dataclass
 
-from hamsift import Filter, Verdict
+from hamsift import Verdict
+from hamsift.backend import Backend, Queued
 from hamsift.errors import InputError, StoreError, TooLargeError
 from hamsift.mailserver.headers import stamp
 from hamsift.mailserver.judging import judge
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Spamd:
-    filter: Filter
+    backend: Backend
     allow_tell: bool = False
     trust_user: bool = False
 
@@ -64,29 +65,29 @@ class Spamd:
                 raise
             log.warning("a mail passed unchecked: %s", error)
             return _verdict_reply(request, b"", None)
-        return _verdict_reply(request, mail, await judge(self.filter, mail, self._user(request)))
+        return _verdict_reply(request, mail, await judge(self.backend, mail, self._user(request)))
 
     async def _tell(self, reader: asyncio.StreamReader, request: Request) -> bytes:
         if not self.allow_tell:
             return _refuse(os.EX_NOPERM, "TELL is off: start hamsift serve with --allow-tell")
         mail = await wire.read_mail(reader, request)
-        done = await asyncio.to_thread(self._teach, request, mail)
-        return request.reply(*done)
+        return request.reply(*await self._teach(request, mail))
 
-    def _teach(self, request: Request, mail: bytes) -> list[str]:
+    async def _teach(self, request: Request, mail: bytes) -> list[str]:
         """The headers that say what changed. There is no "remote" database to report to."""
         learn, forget = request.lists("set", "local"), request.lists("remove", "local")
         label, user = request.headers.get("message-class", ""), self._user(request)
         if learn and forget:
             raise InputError("TELL cannot both set and remove")
         if forget:
-            return ["DidRemove: local"] if self.filter.forget(mail, user=user) else []
+            return ["DidRemove: local"] if await self.backend.forget(mail, None, user) else []
         if not learn:
             return []
         if label not in ("spam", "ham"):
             raise InputError("Message-class must be spam or ham")
-        learned = self.filter.learn(mail, label, user=user)
-        return [] if learned.previous_label == label else ["DidSet: local"]
+        learned = await self.backend.learn(mail, label, None, user, "spamd")
+        is_news = isinstance(learned, Queued) or learned.previous_label != label
+        return ["DidSet: local"] if is_news else []
 
     def _user(self, request: Request) -> str | None:
         # Clients always name one, and often not the same for scanning as for teaching.

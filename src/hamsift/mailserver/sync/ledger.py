@@ -9,6 +9,7 @@ import msgspec
 
 from hamsift.errors import StoreError
 from hamsift.mailserver.sync.rules import History
+from hamsift.plumbing.files import give_owner
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -74,6 +75,8 @@ def open_ledger(path: Path) -> Iterator[Ledger]:
     """Holds it exclusively, since two syncs at once could file a mail twice."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
+    for made in path.parent, path:
+        give_owner(made, path.parent.parent)
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")

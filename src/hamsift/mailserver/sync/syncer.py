@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec import structs
 from xxhash import xxh3_64_hexdigest
 
-from hamsift import Filter
+from hamsift.filter import Engine, Forget, Learn
 from hamsift.mailserver.headers import is_tagged_spam, last_hop
 from hamsift.mailserver.sync.account import Account, Fetched
 from hamsift.mailserver.sync.ledger import Ledger
@@ -23,7 +23,6 @@ from hamsift.message import looks_like_mail
 from hamsift.plumbing.batches import batched
 from hamsift.plumbing.progress import Progress
 from hamsift.plumbing.spool import Spool
-from hamsift.store import Forget, Learn
 
 BATCH = 200
 
@@ -39,7 +38,7 @@ class RoundCounts:
 
 
 def sync(
-    spam_filter: Filter,
+    spam_filter: Engine,
     account: Account,
     roles: Mapping[str, Role],
     ledger: Ledger,
@@ -66,7 +65,7 @@ class _Arrival(NamedTuple):
 
 @dataclass
 class _Round:
-    filter: Filter
+    filter: Engine
     account: Account
     roles: Mapping[str, Role]
     ledger: Ledger
@@ -168,10 +167,10 @@ class _Round:
                 requests[delivery] = Forget.of(id=history.digest, user=self.user)
             elif content := self._content(delivery):
                 requests[delivery] = structs.replace(content, label=history.label)
-        previous_labels = self.filter.teach(list(requests.values()))
+        effects = self.filter.teach(list(requests.values()))
         self.ledger.record({delivery: due[delivery] for delivery in requests})
-        for delivery, previous in zip(requests, previous_labels, strict=True):
-            if (label := due[delivery].label) != previous:
+        for delivery, effect in zip(requests, effects, strict=True):
+            if (label := due[delivery].label) != effect.previous_label:
                 self.counts.spam_lessons += label == "spam"
                 self.counts.ham_lessons += label == "ham"
                 self.counts.forgotten += label is None

@@ -1,0 +1,46 @@
+"""The order in which a layer met its lessons, and whether learning them again would be better."""
+
+from math import sqrt
+from typing import Annotated, Self
+
+from msgspec import Meta, Struct, structs
+
+LEAST_STEPLESS = 50
+STEPLESS_SHARE = 0.1
+HARMLESS_INEXACT = 3
+HARMLESS_INEXACT_PER_ROOT_LESSON = 1 / 8
+
+
+class History(Struct, gc=False):
+    lessons: Annotated[int, Meta(ge=0, lt=2**62)] = 0
+    """How many it has met, forgotten ones included."""
+    run: int = 0
+    """How many in a row have had the last label: positive for spam, negative for ham."""
+    stepless: int = 0
+    """How many came too late in such a run to take a step."""
+    latest: int = 0
+    """The number of the last lesson. Only that one can be taken back exactly."""
+    inexact: int = 0
+    """How many steps were taken back after later lessons had built on them."""
+
+    def meet(self, spam: bool, longest_run: float) -> bool:
+        """Notes a lesson, and tells whether it is early enough in its run to take a step."""
+        self.lessons += 1
+        self.run = max(self.run, 0) + 1 if spam else min(self.run, 0) - 1
+        early = abs(self.run) <= longest_run
+        self.stepless += not early
+        return early
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether so many lessons came sorted by label that mixing them would pay."""
+        return self.stepless >= max(STEPLESS_SHARE * self.lessons, LEAST_STEPLESS)
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether enough steps were taken back to matter: those that made up for them remain."""
+        harmless = HARMLESS_INEXACT_PER_ROOT_LESSON * sqrt(self.lessons)
+        return self.inexact > max(harmless, HARMLESS_INEXACT)
+
+    def copy(self) -> Self:
+        return structs.replace(self)

@@ -46,8 +46,8 @@ _BLANK = (
 
 # Each Latin letter, with the case-folded Cyrillic, Greek and phonetic letters that pass for it.
 _LOOK_ALIKES = (
-    "aаαɑᴀ bвβʙ cсᴄ dԁᴅđ eеεᴇ fꜰ gɡɢ hһнηʜ iіιıɪ jјϳᴊ kкκᴋ lӏʟł mмμᴍ nɴ oоοᴏօø pрρᴘ qԛꞯ rʀ sѕꜱ tтτᴛ "
-    "uᴜս vνѵᴠ wԝωᴡ xхχ yуүυʏ zζᴢ"
+    "aаαɑᴀ bвβʙ cсᴄ dԁᴅđ eеεᴇ fꜰ gɡɢ hһнηʜ iіιıɪ jјϳᴊ kкκᴋ lӏʟł mмμᴍ nɴ oоοᴏօø pрρᴘ qԛꞯ rʀ "
+    "sѕꜱ tтτᴛ uᴜս vνѵᴠ wԝωᴡ xхχ yуүυʏ zζᴢ"
 )
 _LATIN = {twin: group[0] for group in _LOOK_ALIKES.split() for twin in group[1:]}
 

@@ -14,7 +14,7 @@ from kilter import protocol as milter
 from kilter.protocol import ActionFlags, ProtocolFlags
 from kilter.protocol.buffer import SimpleBuffer
 
-from hamsift import Filter
+from hamsift.backend import Backend
 from hamsift.mailserver import headers
 from hamsift.mailserver.hop import Hop
 from hamsift.mailserver.judging import judge
@@ -100,7 +100,7 @@ class _Mail:
 
 @dataclass(frozen=True)
 class Milter:
-    filter: Filter
+    backend: Backend
     reject_above: float | None = None
 
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -145,7 +145,7 @@ class Milter:
 
     async def _decide(self, mail: _Mail, hop: Hop) -> list[milter.Message]:
         whole = hop.received(mail.sole_recipient or b"") + mail.content
-        verdict = None if mail.is_outgoing else await judge(self.filter, whole)
+        verdict = None if mail.is_outgoing else await judge(self.backend, whole)
         if verdict is None:
             return [*mail.removals(), milter.Continue()]
         rating = rate(verdict)

@@ -19,6 +19,9 @@ VISIBLE = cython.declare(uint64_t, alphabet.VISIBLE)
 JOINS = cython.declare(uint64_t, alphabet.JOINS)
 IGNORED = cython.declare(uint64_t, alphabet.IGNORED)
 COMPOUND = cython.declare(uint64_t, alphabet.COMPOUND)
+MARK = cython.declare(uint64_t, alphabet.MARK)
+# Latin, Greek and Cyrillic end here. Their own accents are ignored, so any other mark is foreign.
+END_OF_CYRILLIC = cython.declare(uint32_t, 0x530)
 
 # Text with fewer tokens than one in this many characters is read again with its gaps closed.
 SPARSE = cython.declare(cython.Py_ssize_t, 32)
@@ -31,9 +34,9 @@ CODES = cython.declare(uint64_t[0x110000])
 @cython.exceptval(check=False)
 def _scramble(value: uint64_t) -> uint64_t:
     odd: uint64_t = 0x9E3779B97F4A7C15
-    value = (value ^ value >> 31) * odd
-    value = (value ^ value >> 29) * odd
-    return value ^ value >> 32
+    value = (value ^ (value >> 31)) * odd
+    value = (value ^ (value >> 29)) * odd
+    return value ^ (value >> 32)
 
 
 def hash_text(text: str) -> uint64_t:
@@ -52,7 +55,7 @@ def _code(char: uint32_t) -> uint64_t:
     roles: uint64_t
     letter: uint64_t
     roles, letter = alphabet.describe(char)
-    CODES[char] = _scramble(letter + 1) << 8 | roles
+    CODES[char] = (_scramble(letter + 1) << 8) | roles
     return CODES[char]
 
 
@@ -108,13 +111,16 @@ class Tokens:
                 at = self._copy_visible(parts, at, stop)
                 self.gained += len(parts) - 1
                 previous = VISIBLE
-            elif code & IGNORED:
+            elif code & IGNORED or (code & MARK and self._ends_in_european(at)):
                 self.gained -= 1
             else:
                 self.chars[at] = ord(char)
                 at += (code | previous) & VISIBLE
                 previous = code
         return at
+
+    def _ends_in_european(self, at: cython.Py_ssize_t) -> cython.bint:
+        return at > self.length and self.chars[at - 1] < END_OF_CYRILLIC
 
     def _split(self, stop: cython.Py_ssize_t) -> cython.void:
         # Where a word ends cannot be predicted, so this loop has no branch: every character
@@ -128,10 +134,10 @@ class Tokens:
         following: uint64_t = CODES[self.chars[self.length + 1]]
         for i in range(self.length, stop):
             ahead: uint64_t = CODES[self.chars[i + 2]]  # Read early, so as not to wait for it.
-            same_token: uint64_t = -cython.cast(uint64_t, code & previous & JOINS != 0)
+            same_token: uint64_t = -cython.cast(uint64_t, (code & previous & JOINS) != 0)
             token += previous & ~same_token & VISIBLE
             value = (value & same_token) * 2 + (code >> 8)
-            shape = (shape & same_token | code & ROLES) + LETTER
+            shape = ((shape & same_token) | (code & ROLES)) + LETTER
             token.hash = value
             token.shape = cython.cast(uint32_t, shape)
             token.end = i + 1

@@ -1,16 +1,19 @@
 """What each part of the default model is worth: it is taken out, and the runs are repeated.
 
-Each cell is 1-AUC in percent, then the errors at a score of 0.5, with the starter off. The mail
-corpora are run online. Enron, SMS and YouTube are cross-validated in 4 folds, on their training
-rows alone: the test rows of Enron and SMS play no part in choosing the model.
+In the first table the starter is off, and each cell is 1-AUC in percent, then the errors at a
+score of 0.5. The mail corpora are run online. Enron, SMS and YouTube are cross-validated in 4
+folds, on their training rows alone. The second table has the default settings and the protocols
+of [real use](#real-use) and [evasion](#evasion): each cell is ham lost / spam missed, in percent.
 """
 
 import random
+from functools import partial
+from math import log
 
 from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import corpora
+from benchmarks import corpora, evasion, field, protocols
 from hamsift.features.extract import Extractor
 from hamsift.features.fields import ALL, FIELDS, Reach
 from hamsift.message import read_message
@@ -22,7 +25,7 @@ from hamsift.sources import read_labelled
 
 FOLDS = 4
 NOTHING = Reach(0)
-NO_INSISTING = {"clearance": -99, "spam_doubted": -99, "ham_doubted": 99}
+NO_DOUBT = {"spam_surprise": 99, "ham_surprise": 99}
 
 
 def _without(*prefixes):
@@ -32,9 +35,8 @@ def _without(*prefixes):
 # What each variant changes in the adaptive kind's Tuning, or in the Fields that are read.
 VARIANTS = {
     "The default model": {},
-    "No corrections: Naive Bayes evidence alone": {"rate": 0, **NO_INSISTING},
+    "No corrections: Naive Bayes evidence alone": {"rate": 0},
     "No Naive Bayes evidence: corrections alone": {"bayes": 0},
-    "No insisting": NO_INSISTING,
     "No caution while lessons are few": {"half_trusted_lessons": 1e-9, "caution": 0},
     "No discount where content and envelope agree": {"envelope_discount": 0},
     "No word pairs in the text": {
@@ -44,34 +46,94 @@ VARIANTS = {
     "No stems or number shapes": {"text": replace(FIELDS.text, stems=0)},
     "No summary of the text": {"text": replace(FIELDS.text, summary=False)},
     "No ending of long texts": {"ending": NOTHING},
-    "6,000 characters of text, all in pairs": {"text": replace(FIELDS.text, chars=6000, pairs=ALL)},
+    "No passages": {"passage_features": ALL},
+    "No doubt of surprising lessons": NO_DOUBT,
     "No subject": _without("", "subject:"),
     "No links": _without("url:"),
+    "No sender facts": {"sender_facts": False},
     "No headers": {"header": NOTHING},
     "No whole addresses in headers": {"header": replace(FIELDS.header, chunks=0)},
 }
+FIELD_VARIANTS = {
+    "The default model": {},
+    "No second weighing against ordinary mail": {"ordinary_allowance": 99},
+    "No added sureness while lessons are few": {"sureness": 0},
+    "A reported sender is still spared as ordinary": {"reported_sender": ALL},
+    "No doubt of surprising lessons": NO_DOUBT,
+    "No passages": {"passage_features": ALL},
+    "No sender facts": {"sender_facts": False},
+    "No memory of the very message": {"remembered_spam": 0, "remembered_ham": 0, "clearance": 0},
+}
 
 
-class _Variant:
-    """An empty model with some changes, and no store."""
+class Variant:
+    """An empty model with some changes, and no store. It takes messages that are already read."""
 
-    def __init__(self, changes):
+    def __init__(self, changes, starter=False):
         fields, tuning = (
             replace(usual, **{k: v for k, v in changes.items() if hasattr(usual, k)})
             for usual in (FIELDS, TUNING)
         )
-        settings = Settings(starter=False)
+        settings = Settings(starter=starter)
         self._read = Extractor(settings.scheme, fields).read
-        self._kind = Adaptive(settings.alpha, False, tuning)
+        self._kind = Adaptive(settings.alpha, starter, tuning)
         self._layer = Model(settings).shared
+        self._threshold = log(settings.threshold / (1 - settings.threshold))
 
-    def learn(self, message, spam):
+    def learn(self, message, label):
         features = self._read(message)
         self._layer.make_room(features)
-        self._kind.learn(self._layer, features, spam, 1, 0.5)
+        self._kind.learn(self._layer, features, label == "spam", 1, 0.5)
+
+    def learn_many(self, pairs):
+        for pair in pairs:
+            self.learn(*pair)
 
     def log_odds(self, message):
         return self._kind.judge(self._layer, self._read(message)).log_odds()
+
+    def junks(self, messages):
+        return [self.log_odds(message) > self._threshold for message in messages]
+
+
+def read(pairs):
+    return [(read_message(message), label) for message, label in pairs]
+
+
+def evenly(*classes):
+    """The order in which a store learns lessons that came sorted by label."""
+    placed = [((i + 0.5) / len(own), pair) for own in classes for i, pair in enumerate(own)]
+    return [pair for _, pair in sorted(placed, key=lambda place: place[0])]
+
+
+def _taught(lessons, tests, pupil):
+    pupil.learn_many(lessons)
+    return protocols.tested(pupil, tests)
+
+
+def _field_runs():
+    """For each column: the sources that the starter must not see, and the runs to average."""
+    ham, spam, tests = map(read, field.unfamiliar_mail())
+    household = read(corpora.by_date(corpora.modern("train/household")))
+    raw = corpora.mails("spamassassin")
+    mails, cut = read(raw), 2 * len(raw) // 3
+    padded = dict(evasion.variants(raw[cut:]))[evasion.PADDED_ON_BOTH_SIDES]
+    padded_tests = [p for p in mails[cut:] if p[1] == "ham"] + read((m, "spam") for m in padded)
+
+    def seeded(protocol):
+        return ["spamassassin"], [partial(protocol, pairs=mails, seed=n) for n in field.SEEDS]
+
+    return {
+        "Unfamiliar, 200 spam": (
+            ["household", "notices"],
+            [partial(_taught, evenly(ham, spam[:200]), tests)],
+        ),
+        "Household": (["household"], [partial(protocols.second_half, pairs=household)]),
+        "Corrections, spamassassin": seeded(protocols.corrections),
+        "Wrong labels": seeded(protocols.wrong_labels),
+        "Wrong teacher": seeded(protocols.wrong_teacher),
+        "Padded": (["spamassassin"], [partial(_taught, mails[:cut], padded_tests)]),
+    }
 
 
 def _runs():
@@ -83,44 +145,45 @@ def _runs():
         "SMS": (_cross_validated, corpora.sms("train")),
         "YouTube": (_cross_validated, [pair for path in youtube for pair in read_labelled(path)]),
     }
-    return {
-        name: (run, [(read_message(message), label == "spam") for message, label in pairs])
-        for name, (run, pairs) in runs.items()
-    }
+    return {name: partial(run, read(pairs)) for name, (run, pairs) in runs.items()}
 
 
 def _online(rows, changes):
-    model = _Variant(changes)
-    for message, spam in rows:
-        yield model.log_odds(message), spam
-        model.learn(message, spam)
+    model = Variant(changes)
+    for message, label in rows:
+        yield model.log_odds(message), label
+        model.learn(message, label)
 
 
 def _cross_validated(rows, changes):
     rows = random.Random(0).sample(rows, len(rows))
     for fold in range(FOLDS):
-        model = _Variant(changes)
-        for number, (message, spam) in enumerate(rows, 1):
-            if number % FOLDS != fold:
-                model.learn(message, spam)
+        model = Variant(changes)
+        model.learn_many(row for number, row in enumerate(rows, 1) if number % FOLDS != fold)
         held_out = (row for number, row in enumerate(rows, 1) if number % FOLDS == fold)
-        yield from ((model.log_odds(message), spam) for message, spam in held_out)
+        yield from ((model.log_odds(message), label) for message, label in held_out)
 
 
-def _cell(outcomes):
-    log_odds, spam = zip(*outcomes, strict=True)
+def _cell(run, changes):
+    log_odds, spam = zip(*((x, label == "spam") for x, label in run(changes)), strict=True)
     errors = sum((x > 0) != is_spam for x, is_spam in zip(log_odds, spam, strict=True))
     return f"{100 * (1 - roc_auc_score(spam, log_odds)):.4f} / {errors}"
 
 
-def markdown(variants=VARIANTS):
-    runs = _runs()
-    lines = [f"| Variant | {' | '.join(runs)} |", "|---" * (len(runs) + 1) + "|"]
+def _field_cell(column, changes):
+    unseen, runs = column
+    with field.starter_without(*unseen):
+        return str(protocols.Errors.mean(run(Variant(changes, starter=True)) for run in runs))
+
+
+def _table(variants, columns, cell):
+    lines = [f"| Variant | {' | '.join(columns)} |", "|---" * (len(columns) + 1) + "|"]
     for name, changes in variants.items():
-        cells = [_cell(run(rows, changes)) for run, rows in runs.values()]
+        cells = [cell(column, changes) for column in columns.values()]
         lines.append(f"| {name} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
 if __name__ == "__main__":
-    print(markdown())
+    print(_table(VARIANTS, _runs(), _cell), end="\n\n")
+    print(_table(FIELD_VARIANTS, _field_runs(), _field_cell))

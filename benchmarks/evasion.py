@@ -23,6 +23,7 @@ from hamsift.message import read_message
 CORPORA = ("spamassassin", "trec07p-20k")
 MAILS_USED = 9000
 PADDING_WORDS, LONG_PADDING_WORDS = 300, 3000
+PADDED_ON_BOTH_SIDES = f"{PADDING_WORDS} innocent words on both sides"
 
 CYRILLIC = str.maketrans("aceiopxyABCEHKMOPTX", "асеіорхуАВСЕНКМОРТХ")
 # A link has to keep working, so it is never disguised.
@@ -77,8 +78,10 @@ EVASIONS = {
     "zero-width characters in words": zero_width,
     f"{PADDING_WORDS} innocent words before the pitch": padded(before=PADDING_WORDS),
     f"{PADDING_WORDS} innocent words after the pitch": padded(after=PADDING_WORDS),
+    PADDED_ON_BOTH_SIDES: padded(PADDING_WORDS, PADDING_WORDS),
     f"{LONG_PADDING_WORDS:,} innocent words before the pitch": padded(before=LONG_PADDING_WORDS),
     f"{LONG_PADDING_WORDS:,} innocent words after the pitch": padded(after=LONG_PADDING_WORDS),
+    f"{LONG_PADDING_WORDS:,} innocent words on both sides": padded(*[LONG_PADDING_WORDS] * 2),
     "rewritten as HTML, with no evasion": as_html,
     "words split by tags": split_by_tags,
     f"{PADDING_WORDS} innocent words hidden by `display:none`": hidden_by_style,
@@ -94,14 +97,14 @@ def measure(names=CORPORA):
         model.learn_many(mails[:cut])
         with peers.Bogofilter.temporary() as bogofilter:
             bogofilter.learn_many(mails[:cut])
-            for name, spam in _variants(mails[cut:]):
+            for name, spam in variants(mails[cut:]):
                 ours = sum(verdict.verdict == "SPAM" for verdict in model.classify_many(spam))
                 theirs = sum(s >= peers.BOGOFILTER_THRESHOLD for s in bogofilter.score_many(spam))
                 caught = f"{ours / len(spam):.1%} caught; Bogofilter {theirs / len(spam):.1%}"
                 yield Figure(f"{corpus}, {len(spam):,} spam, {name}", caught)
 
 
-def _variants(held_out):
+def variants(held_out):
     spam = [mail for mail, label in held_out if label == "spam"]
     ham = (read_message(mail).text for mail, label in held_out if label == "ham")
     words = [word for text in ham for word in text.split()[:PADDING_WORDS]]

@@ -1,7 +1,8 @@
 """The filter in real use: default settings, today's mail, and the feedback that people give.
 
 A pair is ham lost / spam missed, in percent. A figure counts only on mail that the starter did
-not see, so for each of its own sources it is built again without that source.
+not see, so for each of its own sources it is built again without that source. Where a protocol
+draws lots, the figure is the mean of three runs.
 
 | Protocol | Steps |
 |---|---|
@@ -33,6 +34,7 @@ from hamsift.model import starter
 from starter import fitting, sources
 
 CORPORA = ("trec06p-15k", "spamassassin", "trec07p-20k")
+SEEDS = (0, 1, 2)
 SERVER_FIELDS = ("received", "to", "cc", "x-originating-ip", "authentication-results")
 UNFAMILIAR_TARGETS = {40: (1, 65), 200: (2, 75), 1000: (5, 85)}
 """For each number of spam lessons: the most ham lost, and the least spam caught."""
@@ -69,14 +71,19 @@ def starter_without(*names):
             yield
 
 
-def _beside_bogofilter(name, run, unseen):
-    def run_bogofilter(path):
+def _beside_bogofilter(name, runs, unseen):
+    """The mean errors of each filter."""
+
+    def of_bogofilter(run):
         with peers.Bogofilter.temporary() as bogofilter:
-            path.write_text(json.dumps(astuple(run(bogofilter))))
+            return run(bogofilter)
+
+    def keep(path):
+        path.write_text(json.dumps(astuple(Errors.mean(map(of_bogofilter, runs)))))
 
     with starter_without(*unseen):
-        ours = run(Hamsift())
-    return ours, Errors(*json.loads(peers.cached(f"field-{name}.json", run_bogofilter).read_text()))
+        ours = Errors.mean(run(Hamsift()) for run in runs)
+    return ours, Errors(*json.loads(peers.cached(f"field-{name}.json", keep).read_text()))
 
 
 @cache
@@ -105,20 +112,21 @@ def unfamiliar_run(spam_lessons, pupil):
 def unfamiliar():
     for count, (most_lost, least_caught) in UNFAMILIAR_TARGETS.items():
         run = partial(unfamiliar_run, count)
-        ours, theirs = _beside_bogofilter(f"unfamiliar-{count}", run, ["household", "notices"])
+        ours, theirs = _beside_bogofilter(f"unfamiliar-{count}", [run], ["household", "notices"])
         yield _figure(f"Unfamiliar, {count:,} spam", ours, theirs, most_lost, 100 - least_caught)
 
 
 def _on_each_corpus(title, protocol, most_lost, most_missed):
     for corpus, missed in zip(CORPORA, most_missed, strict=True):
-        run = partial(protocol, pairs=corpora.mails(corpus))
-        ours, theirs = _beside_bogofilter(f"{protocol.__name__}-{corpus}", run, [corpus])
+        mails = corpora.mails(corpus)
+        runs = [partial(protocol, pairs=mails, seed=seed) for seed in SEEDS]
+        ours, theirs = _beside_bogofilter(f"{protocol.__name__}-{corpus}", runs, [corpus])
         yield _figure(f"{title}, {corpus}", ours, theirs, most_lost, missed)
 
 
 def household():
     run = partial(protocols.second_half, pairs=corpora.by_date(corpora.modern("train/household")))
-    yield _figure("Household", *_beside_bogofilter("household", run, ["household"]), 1, 12)
+    yield _figure("Household", *_beside_bogofilter("household", [run], ["household"]), 1, 12)
 
 
 def starter_alone():

@@ -5,7 +5,8 @@ whether it is called spam.
 """
 
 import random
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from statistics import fmean
 
 from hamsift.evaluation.feedback import FIRST_LESSONS, Corrections
 
@@ -28,6 +29,10 @@ class Errors:
             verdicts[label].append(is_junked != (label == "spam"))
         return cls(*(100 * sum(wrong) / max(len(wrong), 1) for wrong in verdicts.values()))
 
+    @classmethod
+    def mean(cls, runs):
+        return cls(*map(fmean, zip(*map(astuple, runs), strict=True)))
+
     @property
     def spam_caught(self):
         return 100 - self.spam_missed
@@ -40,33 +45,33 @@ def tested(pupil, pairs):
     return Errors.of(pairs, pupil.junks([mail for mail, _ in pairs]))
 
 
-def online(pupil, pairs, wrong_share=0.0, counted_from=0):
-    rng, junked = random.Random(0), []
+def online(pupil, pairs, wrong_share=0.0, counted_from=0, seed=0):
+    rng, junked = random.Random(seed), []
     for mail, label in pairs:
         junked += pupil.junks([mail])
         pupil.learn(mail, OTHER[label] if rng.random() < wrong_share else label)
     return Errors.of(pairs[counted_from:], junked[counted_from:])
 
 
-def wrong_labels(pupil, pairs):
-    return online(pupil, pairs, WRONG_SHARE)
+def wrong_labels(pupil, pairs, seed):
+    return online(pupil, pairs, WRONG_SHARE, seed=seed)
 
 
 def second_half(pupil, pairs):
     return online(pupil, pairs, counted_from=len(pairs) // 2)
 
 
-def corrections(pupil, pairs, first_lessons=FIRST_LESSONS):
-    user, junked = Corrections(first_lessons), []
+def corrections(pupil, pairs, seed):
+    user, junked = Corrections(seed), []
     for mail, label in pairs:
         junked += pupil.junks([mail])
         for lesson in user.lessons((mail, label), label, wrong=junked[-1] != (label == "spam")):
             pupil.learn(*lesson)
-    return Errors.of(pairs[first_lessons:], junked[first_lessons:])
+    return Errors.of(pairs[FIRST_LESSONS:], junked[FIRST_LESSONS:])
 
 
-def wrong_teacher(pupil, pairs):
-    pairs = random.Random(0).sample(pairs, min(len(pairs), 16_000))
+def wrong_teacher(pupil, pairs, seed):
+    pairs = random.Random(seed).sample(pairs, min(len(pairs), 16_000))
     taught, tested_from = len(pairs) * 3 // 8, len(pairs) * 5 // 6
     pupil.learn_many(pairs[:taught])
     true_lessons = pairs[taught : taught + WRONG_REPORTS]

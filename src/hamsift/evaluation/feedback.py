@@ -18,16 +18,15 @@ FIRST_LESSONS = 400
 class Corrections(Generic[Mail]):
     """Teaches the first messages, and from then on only some of the mistakes, late."""
 
-    def __init__(self, first_lessons: int = FIRST_LESSONS) -> None:
-        self._first_lessons = first_lessons
+    def __init__(self, seed: int = 0) -> None:
         self._arrived = 0
         self._waiting: deque[tuple[int, Mail]] = deque()
-        self._random = Random(0)
+        self._random = Random(seed)
 
     def lessons(self, mail: Mail, label: Label, *, wrong: bool) -> list[Mail]:
         """Takes note of a verdict, and gives what is taught before the next message arrives."""
         self._arrived += 1
-        if self._arrived <= self._first_lessons:
+        if self._arrived <= FIRST_LESSONS:
             return [mail]
         if self._random.random() < NOTICED[label] and wrong:
             self._waiting.append((self._arrived + DELAY, mail))

@@ -20,7 +20,11 @@ cdef class Extractor:
     cdef Scratch origins, seen
     cdef bint by_whitespace, distinct, whole
     cdef Tokens tokens
-    cdef _Field text, ending
+    cdef _Field text, middle, ending
+    cdef bint sender_facts
+    cdef list facts
+    cdef Py_ssize_t kept
+    cdef int seen_bits
     cdef list content, envelope
     cdef object header
     cdef dict headers
@@ -31,10 +35,13 @@ cdef class Extractor:
     cpdef str name(self, Py_ssize_t index)
     cdef void credit_words(self, double* weights) noexcept
     cdef int _read_words(self, str text) except -1
-    cdef int _read_text(self, str text) except -1
+    cdef str quote(self, Part part)
+    cdef str _read_ends(self, str text)
+    cdef int _read_envelope(self, message) except -1
+    cdef uint64_t _add_fact(self, str fact) except? 0
     cdef int _read_fields(self, list[_Field] some, message) except -1
-    cdef int _read_headers(self, message) except -1
-    cdef int _read_field(self, _Field field, str text) except -1
+    cdef Part _read_field(self, _Field field, str text) except *
     cdef void _add_whole(self) noexcept
-    cdef int _drop_repeats(self, Py_ssize_t start) except -1
+    cdef int _drop_repeats(self) except -1
+    cdef Part _keep_new(self, Part part) noexcept
     cdef int _reserve(self, Py_ssize_t count) except -1

@@ -31,7 +31,8 @@ class Features:
         return [self.keys[i] for i in range(self.size)]
 
     def pack(self) -> Packed:
-        return Packed(self.scheme, self._bytes(self.content), self._bytes(self.envelope))
+        content, envelope = self._bytes(self.content), self._bytes(self.envelope)
+        return Packed(self.scheme, content, envelope, self.sender)
 
     @staticmethod
     def unpack(packed: Packed) -> Features:
@@ -40,6 +41,7 @@ class Features:
         self.content = self._append(packed.content)
         self.whole = Part(max(self.size - packed.scheme.whole, 0), self.size)
         self.envelope = self._append(packed.envelope)
+        self.sender = packed.sender % 2**64
         return self
 
     def _bytes(self, part: Part) -> bytes:

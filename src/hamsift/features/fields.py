@@ -4,10 +4,13 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from hamsift.features.disguises import undisguised
+from hamsift.features.links import unwrapped
 from hamsift.message import Message
 
 ALL = 1 << 20
 SCANT_CHARS = 100
+MOST_LINKS = 30
 
 
 class Reach(Struct, frozen=True):
@@ -39,6 +42,14 @@ def _unseen(message: Message) -> str:
     return message.unseen if len(message.text) < SCANT_CHARS else ""
 
 
+def _subject(message: Message) -> str:
+    return undisguised(message.subject)
+
+
+def _links(message: Message) -> str:
+    return " ".join(map(unwrapped, message.links[:MOST_LINKS]))
+
+
 def _attachments(message: Message) -> str:
     return " ".join(map(" ".join, message.attachments))
 
@@ -46,12 +57,14 @@ def _attachments(message: Message) -> str:
 class Fields(Struct, frozen=True):
     text: Reach = Reach(1200, pairs=ALL, stems=100, summary=True)
     ending: Reach = Reach(800, pairs=ALL)
-    """The end of a long text, so that padding in front does not push the pitch out of sight."""
+    """The end of a long text, where a signature or footer says who is writing."""
+    middle: Reach = Reach(30_000, pairs=ALL)
+    """What lies between. It is only searched for a passage that is worse than the rest."""
     content: tuple[Field, ...] = (
-        Field("", Reach(300), lambda message: message.subject),
-        Field("subject:", Reach(300, pairs=ALL, stems=ALL), lambda message: message.subject),
+        Field("", Reach(300), _subject),
+        Field("subject:", Reach(300, pairs=ALL, stems=ALL), _subject),
         Field("unseen:", Reach(600, marks=False), _unseen),
-        Field("url:", Reach(600, pairs=ALL, marks=False), lambda message: " ".join(message.links)),
+        Field("url:", Reach(600, pairs=ALL, marks=False), _links),
         Field("attachment:", Reach(200, marks=False), _attachments),
     )
     envelope: tuple[Field, ...] = (
@@ -61,6 +74,7 @@ class Fields(Struct, frozen=True):
     )
     header: Reach = Reach(300, pairs=ALL, chunks=ALL, marks=False)
     """Each header is a field of the envelope, with its name as the prefix."""
+    sender_facts: bool = True
 
 
 FIELDS = Fields()

@@ -45,32 +45,45 @@ def _add(
     found.size += wanted
 
 
-def add_forms(
+def add_words(
     found: cython.pointer[Found],
     tokens: Tokens,
     first: cython.Py_ssize_t,
     space: uint64_t,
     reach: cython.pointer[Reach],
 ) -> cython.void:
-    """Adds the features of the tokens from `first` on, within a field's own `space` of keys."""
+    """Adds words and pairs in the order of the tokens from `first` on, in a field's `space`."""
     local: Found = found[0]  # The compiler can keep this one in registers.
     out: cython.pointer[Found] = cython.address(local)
     items: cython.pointer[Token] = tokens.items
     stop: cython.Py_ssize_t = tokens.size
     i: cython.Py_ssize_t
-    if reach.marks:
-        for i in range(first, min(first + reach.words, stop)):
-            _add(out, space + items[i].hash, i, Form.WORD, True)
-        for i in range(first + 1, min(first + reach.pairs, stop)):
-            _add(out, _join(space, items[i - 1].hash) + items[i].hash, i, Form.PAIR, True)
-    else:
-        for i in range(first, min(first + reach.words, stop)):
-            _add(out, space + items[i].hash, i, Form.WORD, _is_word(items + i))
-        previous: uint64_t = 0
-        for i in range(first, min(first + reach.pairs, stop)):
-            key: uint64_t = _join(space, previous) + items[i].hash
-            _add(out, key, i, Form.WORD_PAIR, _is_word(items + i) & (previous != 0))
-            previous = items[i].hash if _is_word(items + i) else previous
+    marks: cython.bint = reach.marks
+    pair: cython.int = Form.PAIR if marks else Form.WORD_PAIR
+    last_pair: cython.Py_ssize_t = first + reach.pairs
+    previous: uint64_t = 0
+    for i in range(first, min(first + reach.words, stop)):
+        counts: cython.bint = marks | _is_word(items + i)
+        is_pair: cython.bint = counts & (previous != 0) & (i < last_pair)
+        _add(out, space + items[i].hash, i, Form.WORD, counts)
+        _add(out, _join(space, previous) + items[i].hash, i, pair, is_pair)
+        previous = items[i].hash if counts else previous
+    found[0] = local
+
+
+def add_shapes(
+    found: cython.pointer[Found],
+    tokens: Tokens,
+    first: cython.Py_ssize_t,
+    space: uint64_t,
+    reach: cython.pointer[Reach],
+) -> cython.void:
+    """Adds the stems, number shapes and chunks of the same tokens."""
+    local: Found = found[0]
+    out: cython.pointer[Found] = cython.address(local)
+    items: cython.pointer[Token] = tokens.items
+    stop: cython.Py_ssize_t = tokens.size
+    i: cython.Py_ssize_t
     for i in range(first, min(first + reach.stems, stop)):
         length: uint32_t = length_of(items + i)
         if items[i].shape & DIGIT:

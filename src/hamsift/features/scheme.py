@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 """Raised when features are added or dropped. A key never changes its meaning."""
 
 TOKENIZERS = ("standard", "whitespace")
@@ -18,8 +18,9 @@ class Scheme(Struct, frozen=True, gc=False):
 
 
 class Packed(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Features without their words: the keys of each part, eight bytes each."""
+    """Features without their words: the keys of each part that a lesson teaches, eight bytes each."""
 
     scheme: Scheme
     content: bytes = b""
     envelope: bytes = b""
+    sender: int = 0

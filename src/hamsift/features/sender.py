@@ -40,6 +40,20 @@ def sender_facts(message: Message, authserv_id: str = "") -> list[str]:
     return facts
 
 
+def combined(facts: list[str], message: Message) -> list[str]:
+    """What agrees, joined with the kind of mail: a friend's reply names no brand, and needn't."""
+    agreement = [fact for fact in facts if fact.startswith(("name=", "text=", "links="))]
+    kind = "reply" if _field(message, "in-reply-to") else "linked" if message.links else "plain"
+    each = [f"{kind} {fact}" for fact in agreement]
+    return [*each, " ".join([kind, *agreement])] if len(agreement) > 1 else each
+
+
+def sender_address(message: Message) -> str:
+    """The address in From, in lower case. A name may imitate one, so the last one counts."""
+    address = _field(message, "from").rpartition("<")[2].partition(">")[0].partition("(")[0]
+    return address.strip().lower()[:_LONGEST_NAME] if "@" in address else ""
+
+
 def fails_dmarc(message: Message) -> bool:
     """Whether any server found that the domain in From did not send this mail."""
     for _server, method, result in message.authentication:

@@ -1,8 +1,10 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
+from hamsift.features.scratch cimport Scratch
+
 cdef enum:
-    MAX_CHARS = 16384
+    MAX_CHARS = 49152
     # A token's shape is its length times LETTER, plus the roles of its characters.
     LETTER = 256
     ROLES = LETTER - 1
@@ -24,7 +26,8 @@ cdef uint64_t hash_text(str text) noexcept
 @cython.final
 cdef class Tokens:
     cdef uint32_t[MAX_CHARS + STEM_LETTERS] chars
-    cdef Token[MAX_CHARS + 2] items
+    cdef Token* items
+    cdef Scratch _memory
     cdef Py_ssize_t size
     cdef Py_ssize_t length
     cdef Py_ssize_t gained

@@ -10,6 +10,7 @@ from cython.cimports.hamsift.features.native import (
     PyUnicode_FromKindAndData,
     PyUnicode_IS_ASCII,
 )
+from cython.cimports.hamsift.features.scratch import Scratch
 from cython.cimports.hamsift.features.tokens import LETTER, MAX_CHARS, ROLES, Token
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
@@ -66,9 +67,13 @@ for _char in range(128):
 class Tokens:
     """The tokens of one message, field after field, and the characters that they were read from."""
 
-    if TYPE_CHECKING:  # Arrays, declared in the .pxd file.
+    if TYPE_CHECKING:  # An array, declared in the .pxd file.
         chars: Any
-        items: Any
+
+    def __init__(self) -> None:
+        self._memory = Scratch()
+        room: cython.p_void = self._memory.reserve((MAX_CHARS + 2) * cython.sizeof(Token))
+        self.items = cython.cast(cython.pointer[Token], room)
 
     def clear(self) -> cython.void:
         self.size = 0

@@ -11,7 +11,7 @@ from cython.cimports.hamsift.model.layer import Layer
 from cython.cimports.hamsift.model.weights import Weights
 from cython.cimports.libc.math import exp
 
-from hamsift.filter.verdict import Verdict
+from hamsift.filter.verdict import Evidence, Verdict
 from hamsift.message import MAX_MESSAGE_BYTES, Message, read_message
 from hamsift.model.kinds.workings import Workings
 from hamsift.model.settings import Settings
@@ -76,6 +76,7 @@ class Judge:
             self.kind.is_blind(layer),
             self._strongest(weights, 1 if score > self.threshold else -1),
             weights.bias,
+            self._allowances(weights),
             cython.cast(cython.p_char, weights.of)[: 8 * weights.size],
             message,
             self.settings,
@@ -86,6 +87,17 @@ class Judge:
         keys = self.extractor.read(message).key_list()
         named = [(self.extractor.name(i), key) for i, key in enumerate(keys)]
         return self.kind.workings(layer, named)
+
+    @cython.cfunc
+    def _allowances(self, weights: Weights) -> tuple[Evidence, ...]:
+        """The evidence that is no feature's."""
+        found: tuple[Evidence, ...] = ()
+        if weights.passage_penalty:
+            words = self.extractor.quote(weights.passage)
+            found += (Evidence(f"(only the passage “{words}”)", weights.passage_penalty),)
+        if weights.ordinary:
+            found += (Evidence("(like ordinary good mail)", weights.ordinary),)
+        return found
 
     @cython.cfunc
     def _strongest(self, weights: Weights, sign: cython.double) -> list[str]:

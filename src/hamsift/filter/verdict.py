@@ -36,6 +36,7 @@ class Verdict(Struct, frozen=True, gc=False):
     """Whether the model knows too little to call anything spam."""
     top_features: list[str]
     bias: float
+    _allowances: tuple[Evidence, ...]
     _weights: bytes
     _content: Message | str
     _settings: Settings
@@ -68,7 +69,7 @@ class Verdict(Struct, frozen=True, gc=False):
         extractor.read(self._content)
         weights = memoryview(self._weights).cast("d")
         found = [Evidence(extractor.name(i), weight) for i, weight in enumerate(weights) if weight]
-        return sorted(found, key=lambda item: -abs(item.weight))
+        return sorted([*found, *self._allowances], key=lambda item: -abs(item.weight))
 
     def summary(self) -> Summary:
         return Summary(

@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from hamsift.errors import StoreError
+from hamsift.model.history import History
 from hamsift.model.layer import Layer
 from hamsift.model.slots import expand
 from hamsift.model.table import Table
@@ -73,4 +74,5 @@ def load(data: bytes) -> tuple[Header, Layer]:
     if not inflater.eof or len(columns) != BYTES_PER_FEATURE * header.features:
         raise StoreError("the exported model is damaged or cut short")
     slots = expand(columns, COUNTS, CORRECTIONS)
-    return header, Layer(Table(slots.capacity, slots, slots.census()[1:], KEY_BITS), header.lessons)
+    table = Table(slots.capacity, slots, slots.census()[1:], KEY_BITS)
+    return header, Layer(table, header.lessons, History(is_first_release=header.versions[1] == 1))

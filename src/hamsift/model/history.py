@@ -22,6 +22,8 @@ class History(Struct, gc=False):
     """The number of the last lesson. Only that one can be taken back exactly."""
     inexact: int = 0
     """How many steps were taken back after later lessons had built on them."""
+    is_first_release: bool = False
+    """Whether hamsift 0.1 learned it. Only an export can be that old: a store is rebuilt."""
 
     def meet(self, spam: bool, longest_run: float) -> bool:
         """Notes a lesson, and tells whether it is early enough in its run to take a step."""

@@ -11,5 +11,6 @@ cdef class Layer:
     cdef readonly object history
     cdef readonly object undos
     cdef readonly Layer below
+    cdef bint is_first_release
 
     cpdef int count(self, Features features, bint spam, int64_t copies) except -1

@@ -1,5 +1,5 @@
 # cython: language_level=3
-"""One layer of a model: the starter, the shared lessons, or one user's."""
+"""One layer of a model: the shared lessons, or one user's."""
 
 from __future__ import annotations
 
@@ -29,18 +29,19 @@ class Layer:
         self.table = table
         self.spam, self.ham = lessons
         self.history = history or History()
+        self.is_first_release = self.history.is_first_release
         self.undos = undos or Undos()
         self.below = below
 
     def make_room(self, features: Features) -> None:
         """Does all the slow work of a change by these features. Readers may go on meanwhile."""
-        self.table.make_room(features.size)
+        self.table.make_room(features.envelope.stop)
 
     def count(self, features: Features, spam: cython.bint, copies: int64_t) -> cython.int:
         """Adds copies of a lesson to the counts, or with a negative number takes them away."""
         spams: int64_t = copies if spam else 0
         hams: int64_t = 0 if spam else copies
-        for i in range(features.size):
+        for i in range(features.envelope.stop):
             self.table.add(features.keys[i], spams, hams, 0)
         self.spam = max(self.spam + spams, 0)
         self.ham = max(self.ham + hams, 0)

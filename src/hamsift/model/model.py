@@ -7,11 +7,11 @@ from hamsift.features.features import Features
 from hamsift.message import Label
 from hamsift.model.kinds.kind import Kind
 from hamsift.model.layer import Layer
-from hamsift.model.settings import Options, Settings
+from hamsift.model.settings import Settings
 from hamsift.model.slots import SLOT_BYTES
 from hamsift.model.table import Table
 
-LEARNING_VERSION = 1
+LEARNING_VERSION = 2
 """Raised when the same features would teach other numbers. Stores then rebuild their models."""
 
 USER_SHARE = 1 / 32
@@ -75,22 +75,17 @@ class Model:
         self._own_layer(lesson.user).make_room(features)
 
     def learn(self, lesson: Example, features: Features) -> None:
-        """Leaves the message on its own side, for the store's settings and for its teacher's."""
+        """Leaves the message on its own side, at the default threshold and its teacher's."""
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
         undo = self.kind.learn(layer, features, spam, int(lesson.copy > 0), lesson.threshold)
         layer.undos.put(lesson.number, undo)
-        if lesson.view:
-            undo = self._kind_for(lesson.view).insist(layer, features, spam, lesson.threshold)
-            layer.undos.put(-lesson.number, undo)
         layer.history.latest = lesson.number
 
     def unlearn(self, lesson: Example, features: Features) -> None:
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
-        if insisted := layer.undos.pop(-lesson.number, self.kind.undo_type):
-            self._kind_for(lesson.view).unlearn(layer, features, spam, 0, insisted)
         undo = layer.undos.pop(lesson.number, self.kind.undo_type)
         self.kind.unlearn(layer, features, spam, int(lesson.copy > 0), undo)
-        layer.history.inexact += bool(undo or insisted) and lesson.number != layer.history.latest
+        layer.history.inexact += bool(undo) and lesson.number != layer.history.latest
         if lesson.user is not None and not (layer.spam or layer.ham):
             del self.users[lesson.user]
 
@@ -109,6 +104,3 @@ class Model:
         if user is not None and user not in self.users:
             self.users[user] = Layer(Table(max_slots(self.settings, user)), below=self.shared)
         return self.layer(user)
-
-    def _kind_for(self, view: Options) -> Kind:
-        return self.settings.changed(view).new_kind()

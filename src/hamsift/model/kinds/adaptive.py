@@ -2,24 +2,28 @@
 """The default kind. scale.py has how it weighs; this is how it learns. A lesson
 
 1. adds its counts;
-2. takes a gradient step, in proportion to the error made on it:
+2. takes a gradient step, where `lead` is the log-odds in favour of its label, less the bias:
 
-       error       = sigmoid(margin - the log-odds in favour of its label, less the bias)
-       correction += ± rate * error * trust / discount * the feature's leverage on the log-odds
+       error       = sigmoid(margin - lead)
+       belief      = sigmoid(lead + surprise), or the share of its sender's lessons that agree
+       correction += ± rate * error * belief * trust / discount * the feature's leverage
 
-3. insists, if it is still in doubt: corrects its rarest features, which other messages lack.
+3. is remembered: the very same message keeps that verdict, whatever is learned later.
 """
 
 import cython
-from cython.cimports.hamsift.features.features import Features
+from cython.cimports.hamsift.features.features import Features, Part
 from cython.cimports.hamsift.model.kinds.kind import Kind
-from cython.cimports.hamsift.model.kinds.scale import UNIT, Scale
+from cython.cimports.hamsift.model.kinds.opinion import UNIT, Opinion, group_of
+from cython.cimports.hamsift.model.kinds.scale import Scale
 from cython.cimports.hamsift.model.layer import Layer
+from cython.cimports.hamsift.model.slots import Slot
 from cython.cimports.hamsift.model.weights import Weights
 from cython.cimports.libc.math import exp, log
 from cython.cimports.libc.stdint import int64_t
 from msgspec import Struct
 
+from hamsift.model.kinds.first_release import FirstRelease
 from hamsift.model.kinds.tuning import TUNING, Tuning
 
 
@@ -27,8 +31,7 @@ class Undo(Struct, array_like=True, gc=False):
     """The size of each correction that a lesson made, in units."""
 
     step: int = 0
-    on_rare: int = 0
-    on_whole: int = 0
+    memory: int = 0
 
 
 @cython.cclass
@@ -36,108 +39,118 @@ class Adaptive(Kind):
     default_alpha, default_threshold = 0.05, 0.96
     layered = corrects = True
     longest_run = TUNING.longest_run
-    undo_type = Undo
+    Undo = Undo
 
     scale: Scale
     tuning = cython.declare(object)
+    first_release = cython.declare(object)
+    remembered_spam: cython.double
+    remembered_ham: cython.double
 
     def __init__(self, alpha: float, starter: bool = False, tuning: Tuning = TUNING) -> None:
         super().__init__(alpha, starter)
         self.scale = Scale(alpha, starter, tuning)
         self.tuning = tuning
+        self.first_release = FirstRelease(alpha, starter)
+        self.remembered_spam, self.remembered_ham = tuning.remembered_spam, tuning.remembered_ham
 
     @cython.cfunc
     def weigh(self, layer: Layer, features: Features) -> Weights:
-        return self.scale.weigh(layer, features)
+        if layer.is_first_release:
+            return self.first_release.weigh(layer, features)
+        weights: Weights = self.scale.weigh(layer, features)
+        memory: cython.double = self._memory(layer, features)
+        if not memory and layer.below is not None:
+            memory = self._memory(layer.below, features)
+        if memory:
+            weights.hold(features.whole.start, memory)
+        return weights
 
     def learn(
         self, layer: Layer, features: Features, spam: bool, copies: int, threshold: float
     ) -> Undo | None:
         sign: cython.int = 1 if spam else -1
-        lead: cython.double = sign * self.scale.survey(layer, features)
+        weights: Weights = self.scale.survey(layer, features)
         # The bias is deliberate caution, so it is no error for a step to work against.
-        error = 1 / (1 + exp(lead - sign * self.scale.weights.bias - self.tuning.margin))
-        pace = self.scale.trust(layer) / self.scale.discount(features)
+        lead: cython.double = sign * (weights.log_odds() - weights.bias)
+        error = _sigmoid(self.tuning.margin - lead)
+        belief = self._belief(layer, features, spam, lead)
+        pace = self.scale.of_layer.trust(layer) / self.scale.of_layer.discount(features)
         layer.count(features, spam, copies)
         step: int64_t = 0
         if layer.history.meet(spam, self.longest_run) and error >= self.tuning.least_error:
-            step = int(sign * self.tuning.rate * error * pace * UNIT)
+            step = int(sign * self.tuning.rate * error * belief * pace * UNIT)
             self._step(layer, features, step)
-        in_doubt = lead < self._doubted(spam, threshold)
-        if insisted := in_doubt and self.insist(layer, features, spam, threshold):
-            return Undo(step, insisted.on_rare, insisted.on_whole)
-        return Undo(step) if step else None
-
-    def insist(self, layer: Layer, features: Features, spam: bool, threshold: float) -> Undo | None:
-        sign: cython.int = 1 if spam else -1
-        lead: cython.double = sign * self.scale.survey(layer, features)
-        doubted: cython.double = self._doubted(spam, threshold)
-        if lead >= doubted:
-            return None
-        gap: cython.double = sign * (doubted + self.tuning.insistence - lead)
-        # Until there is ham to go by, a word that is rare in the lessons may be a common one.
-        spread: cython.double = self.scale.trust(layer) * self.scale.trust(layer) if spam else 1
-        undo = Undo(0, int(gap * spread * UNIT), int(gap * (1 - spread) * UNIT))
-        self._move_rare(layer, features, undo.on_rare)
-        self._move_whole(layer, features, undo.on_whole)
-        return undo
+        memory: int64_t = self._remember(layer, features, sign, threshold)
+        return Undo(step, memory) if step or memory else None
 
     def unlearn(
         self, layer: Layer, features: Features, spam: bool, copies: int, undo: Undo | None
     ) -> None:
         """Retraces `learn` backwards: exactly, unless later lessons have moved these features."""
         undo = undo or Undo()
-        if undo.on_rare or undo.on_whole:
-            self.scale.survey(layer, features)
-            self._move_rare(layer, features, -undo.on_rare)
-            self._move_whole(layer, features, -undo.on_whole)
+        for i in range(features.whole.start, features.whole.stop):
+            layer.table.add(features.keys[i], 0, 0, -undo.memory)
         layer.count(features, spam, -copies)
         if undo.step:
             self.scale.survey(layer, features)
             self._step(layer, features, -undo.step)
 
     @cython.cfunc
-    def _doubted(self, spam: cython.bint, threshold: cython.double) -> cython.double:
-        """The log-odds in favour of its label below which a lesson is insisted on."""
-        usual: cython.double = self.tuning.spam_doubted if spam else -self.tuning.ham_doubted
-        crossing: cython.double = (1 if spam else -1) * log(threshold / (1 - threshold))
-        return max(usual, crossing + self.tuning.clearance)
-
-    # Each of these corrects by the leverage that the last survey found.
+    def _belief(
+        self, layer: Layer, features: Features, spam: cython.bint, lead: cython.double
+    ) -> cython.double:
+        """A lesson that defies all the others is probably a slip, unless it keeps coming."""
+        surprise: cython.double = self.tuning.spam_surprise if spam else self.tuning.ham_surprise
+        sender: Slot = layer.table.get(features.sender)[0]
+        agreeing: cython.double = sender.spam if spam else sender.ham
+        return max(_sigmoid(lead + surprise), agreeing / max(1.0 * sender.spam + sender.ham, 1))
 
     @cython.cfunc
     def _step(self, layer: Layer, features: Features, units: int64_t) -> cython.int:
-        for i in range(features.size):
-            _correct(layer, features, i, units * self.scale.leverage[i])
-        return 0
-
-    @cython.cfunc
-    def _move_rare(self, layer: Layer, features: Features, units: int64_t) -> cython.int:
-        """Moves the log-odds by exactly this much, mostly through the rarest features."""
-        effect: cython.double = 0
-        for i in range(features.size):
-            effect += self._rarity(i) * self.scale.leverage[i]
-        for i in range(features.size if effect else 0):
-            _correct(layer, features, i, units * self._rarity(i) / effect)
-        return 0
-
-    @cython.cfunc
-    def _move_whole(self, layer: Layer, features: Features, units: int64_t) -> cython.int:
-        """Moves the log-odds of this very content by this much."""
-        for i in range(features.whole.start, features.whole.stop):
-            _correct(layer, features, i, units / self.scale.leverage[i])
+        """Corrects each feature by the leverage that the last survey found."""
+        opinion: Opinion = self.scale.of_layer
+        parts = cython.declare(Part[2], [features.content, features.envelope])
+        for part in parts:
+            pace: cython.double = units * opinion.per_length(group_of(part))
+            for i in range(part.start, part.stop):
+                if not features.whole.start <= i < features.whole.stop:
+                    change = cython.cast(int64_t, pace * opinion.leverage[i])
+                    layer.table.add(features.keys[i], 0, 0, change)
         return 0
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _rarity(self, i: cython.Py_ssize_t) -> cython.double:
-        """Zero for a feature that the layer lacks, since it has no correction to change."""
-        lessons: cython.double = self.scale.familiarity[i]
-        return 1 / (lessons * lessons) if self.scale.rows.spam[i] or self.scale.rows.ham[i] else 0
+    def _memory(self, layer: Layer, features: Features) -> cython.double:
+        """The log-odds that this very message must reach, if the layer was taught it; else 0.
+
+        Its correction says which label came last, and holds any log-odds beyond the usual.
+        """
+        if features.whole.start == features.whole.stop:
+            return 0
+        slot: cython.pointer[Slot] = layer.table.get(features.keys[features.whole.start])
+        noted: cython.double = 1.0 * slot.correction / UNIT
+        if slot.spam and (noted > 0 or not slot.ham):
+            return max(self.remembered_spam, noted)
+        return min(self.remembered_ham, noted) if slot.ham else 0
+
+    @cython.cfunc
+    def _remember(
+        self, layer: Layer, features: Features, sign: cython.int, threshold: cython.double
+    ) -> int64_t:
+        """Makes the memory clear the teacher's threshold. Returns the change to its correction."""
+        usual: cython.double = self.remembered_spam if sign > 0 else self.remembered_ham
+        crossing: cython.double = log(threshold / (1 - threshold))
+        wanted: cython.double = max(sign * usual, sign * crossing + self.tuning.clearance)
+        change: int64_t = 0
+        for i in range(features.whole.start, features.whole.stop):
+            if sign * self._memory(layer, features) < wanted:
+                change = int(sign * wanted * UNIT) - layer.table.get(features.keys[i]).correction
+                layer.table.add(features.keys[i], 0, 0, change)
+        return change
 
 
 @cython.cfunc
-def _correct(
-    layer: Layer, features: Features, i: cython.Py_ssize_t, units: cython.double
-) -> cython.int:
-    return layer.table.add(features.keys[i], 0, 0, cython.cast(int64_t, units))
+@cython.exceptval(check=False)
+def _sigmoid(x: cython.double) -> cython.double:
+    return 1 / (1 + exp(-x))

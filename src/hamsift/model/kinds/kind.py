@@ -24,7 +24,7 @@ class Kind:
     longest_run = inf
     """Past this many lessons in a row with one label, it would learn better from them mixed."""
     undo_type = Struct
-    """Of the record that `learn` and `insist` return."""
+    """Of the record that `learn` returns."""
 
     def __init__(self, alpha: float, starter: bool = False) -> None:
         self.alpha = alpha
@@ -40,9 +40,6 @@ class Kind:
     ) -> Any:
         """Changes the layer. Returns what `unlearn` needs besides the counts, or None."""
         layer.count(features, spam, copies)
-
-    def insist(self, layer: Layer, features: Features, spam: bool, threshold: float) -> Any:
-        """Brings a lesson just learned to its own side of the threshold. Returns as `learn`."""
 
     def unlearn(self, layer: Layer, features: Features, spam: bool, copies: int, undo: Any) -> None:
         layer.count(features, spam, -copies)

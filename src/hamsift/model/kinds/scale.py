@@ -1,173 +1,171 @@
 # cython: language_level=3
-"""How the adaptive kind weighs: Naive Bayes evidence, corrected by what the filter got wrong.
+"""How the adaptive kind weighs a message. It adds up the opinions of the starter and the layers:
 
-For a feature found in a share s of a layer's spam lessons and h of its ham, with n the harmonic
-mean of the two lesson counts:
-
-    evidence = log((alpha/2 + n * s) / (alpha/2 + n * h))
-    leverage = |evidence| + least_leverage
-    weight   = (trust * bayes * evidence + correction * leverage) / length
-    length   = sqrt(least_length + the sum of evidence² + length_per_feature over the features)
-    trust    = n / (n + half_trusted_lessons)
+    content  = the larger of: the content as a whole; its worst passage, less a penalty
+    log-odds = bias + content + envelope
 
 The content and the envelope each have their own length, so padding one does not drown the other.
+
+Being unlike the ham lessons does not make a mail spam. So mail that leans to spam is weighed a
+second time, as if ordinary good mail had been taught as ham, and the lower result counts.
 """
 
 import cython
 from cython.cimports.hamsift.features.features import Features, Part, size_of
-from cython.cimports.hamsift.features.scratch import Scratch
-from cython.cimports.hamsift.model.kinds.scale import UNIT, Constants
+from cython.cimports.hamsift.model.kinds.opinion import (
+    Constants,
+    Group,
+    Opinion,
+    balanced_lessons,
+    group_of,
+)
 from cython.cimports.hamsift.model.layer import Layer
-from cython.cimports.hamsift.model.table import Rows
+from cython.cimports.hamsift.model.starter import Starter
 from cython.cimports.hamsift.model.weights import Weights
-from cython.cimports.libc.math import fabsf, log, sqrt
-from cython.cimports.libc.stdint import int32_t, int64_t
-from cython.cimports.libc.string import memcpy, memset
 from msgspec.structs import asdict
 
 from hamsift.model.kinds.tuning import Tuning
 from hamsift.model.starter import load_starter
 
 
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _log(x: cython.float) -> cython.float:
-    """Natural logarithm to six digits. Unlike libm's, it vectorises and is the same everywhere."""
-    bits: int32_t = 0
-    memcpy(cython.address(bits), cython.address(x), 4)
-    exponent: int32_t = (bits - 0x3F3504F3) >> 23  # Leaves x between sqrt(1/2) and sqrt(2).
-    bits -= exponent * (1 << 23)
-    memcpy(cython.address(x), cython.address(bits), 4)
-    one: cython.float = 1
-    ln2: cython.float = 0.6931472
-    third: cython.float = 1 / 3
-    fifth: cython.float = 1 / 5
-    t: cython.float = (x - one) / (x + one)
-    return exponent * ln2 + (t + t) * (one + t * t * (third + t * t * fifth))
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _balanced_lessons(layer: Layer) -> cython.double:
-    """How many lessons of each class a layer is worth: the harmonic mean of its two counts."""
-    return 2 / (1.0 / max(layer.spam, 1) + 1.0 / max(layer.ham, 1))
-
-
 class Scale:
+    """An opinion that was not asked for has a share of 0."""
+
     def __init__(self, alpha: float, starter: bool, tuning: Tuning) -> None:
-        self.alpha = alpha
         self.uses_starter = starter
-        self.starter: Layer | None = None
+        self.starter: Starter | None = None
         as_struct: Constants = asdict(tuning)
         self.tuning = as_struct
         self.weights = Weights()
-        self.rows = Rows()
-        self._memory = Scratch()
+        self.of_starter = Opinion(alpha, tuning)
+        self.of_shared = Opinion(alpha, tuning)
+        self.of_layer = Opinion(alpha, tuning)
 
     def weigh(self, layer: Layer, features: Features) -> Weights:
-        self._add_layers(layer, features, False)
+        self._ask(layer, features, features.size)
+        content: Group = group_of(features.content)
+        self._find_worst(features, cython.address(content))
+        if size_of(content.parts[1]):
+            self.weights.passage = content.parts[1]
+            self.weights.passage_penalty = -self._penalty()
+        self._add(content)
+        self._add(group_of(features.envelope))
+        if self.is_guarded and self.weights.log_odds() > 0:
+            self._spare_ordinary(layer, features)
         return self.weights
 
-    def survey(self, layer: Layer, features: Features) -> cython.double:
-        """The log-odds. Also leaves, for each feature, what a learner needs to know:
+    def survey(self, layer: Layer, features: Features) -> Weights:
+        """Weighs only what a lesson teaches: the content as a whole, and the envelope."""
+        self._ask(layer, features, features.envelope.stop)
+        self._add(group_of(features.content))
+        self._add(group_of(features.envelope))
+        return self.weights
 
-        - `rows`, its numbers in this layer;
-        - `leverage`, how far a correction of 1 in this layer moves the log-odds;
-        - `familiarity`, how many lessons hold it, in this layer and those below.
-        """
-        self._add_layers(layer, features, True)
-        return self.weights.log_odds()
+    def _ask(self, layer: Layer, features: Features, size: cython.Py_ssize_t) -> cython.int:
+        """Finds the bias, and each opinion of the first `size` features."""
+        self.weights.clear(features.size)
+        lessons: cython.double = balanced_lessons(layer if layer.below is None else layer.below)
+        self.of_starter.share = max(1 - lessons / self.tuning.starter_lessons, 0) * self.uses_starter
+        if self.of_starter.share:
+            self._ask_starter(features, size)
+            fading: cython.double = 1 + lessons / self.tuning.starter_cautious_lessons
+            self.weights.bias -= self.of_starter.share * self.tuning.starter_caution / fading
 
-    def trust(self, layer: Layer) -> cython.double:
-        """From 0 to 1. While a class has no lesson, each one of the other lowers it."""
-        lessons: cython.double = _balanced_lessons(layer)
-        if not (layer.spam and layer.ham):
-            lessons = 1.0 / (layer.spam + layer.ham) if layer.spam or layer.ham else 0
-        return lessons / (lessons + self.tuning.half_trusted_lessons)
-
-    def discount(self, features: Features) -> cython.double:
-        """What the content and the envelope each count for: 1 if there is no envelope."""
-        envelope: cython.double = size_of(features.envelope)
-        return 1 - self.tuning.envelope_discount * envelope / (envelope + 10)
-
-    def _add_layers(self, layer: Layer, features: Features, surveying: cython.bint) -> cython.int:
-        size: cython.Py_ssize_t = features.size
-        self.weights.clear(size)
-        self.familiarity = cython.cast(cython.p_double, self._memory.reserve((8 + 4 + 4) * size))
-        self.leverage = cython.cast(cython.p_float, self.familiarity + size)
-        self.terms = self.leverage + size
-        if surveying:
-            memset(self.familiarity, 0, 8 * size)
-        if self.uses_starter:
-            self._add_starter(layer if layer.below is None else layer.below, features, surveying)
+        # Few lessons give mild scores. They can be made surer where ordinary mail is spared.
+        self.is_guarded = self.uses_starter and size_of(features.envelope) > 0
+        share: cython.double = self.of_layer.discount(features)
+        if self.is_guarded:
+            share *= 1 + self.tuning.sureness / (1 + lessons / self.tuning.sure_lessons)
+        self.of_shared.share = 0
         if layer.below is not None:
-            self._add_layer(layer.below, features, surveying)
-        return self._add_layer(layer, features, surveying)
+            self.weights.bias += _ask_layer(self.of_shared, layer.below, features, size, share)
+        self.weights.bias += _ask_layer(self.of_layer, layer, features, size, share)
+        return 0
 
-    def _add_starter(self, shared: Layer, features: Features, surveying: cython.bint) -> cython.int:
-        """The starter reads only the content, and fades as the shared layer gains lessons."""
-        lessons: cython.double = _balanced_lessons(shared)
-        share: cython.double = 1 - lessons / self.tuning.starter_lessons
-        if share <= 0:
-            return 0
+    def _ask_starter(self, features: Features, size: cython.Py_ssize_t) -> cython.int:
         if self.starter is None:
             self.starter = load_starter()
-        self._look_up(self.starter, features, features.content.stop, surveying)
-        self._add_part(self.starter, features.content, share)
-        size: cython.double = max(size_of(features.content), 1)
-        caution = (
-            self.tuning.starter_caution / size + self.tuning.starter_caution_per_feature * size
-        )
-        self.weights.bias -= share * caution / (1 + lessons / self.tuning.starter_cautious_lessons)
+        return self.of_starter.ask_starter(self.starter, features, size)
+
+    def _add(self, group: Group) -> cython.void:
+        if self.of_starter.share:
+            self.of_starter.add_to(self.weights, group)
+        if self.of_shared.share:
+            self.of_shared.add_to(self.weights, group)
+        self.of_layer.add_to(self.weights, group)
+
+    def _log_odds(self, group: Group) -> cython.double:
+        total: cython.double = self.of_layer.log_odds(group)
+        if self.of_shared.share:
+            total += self.of_shared.log_odds(group)
+        if self.of_starter.share:
+            total += self.of_starter.log_odds(group)
+        return total
+
+    def _penalty(self) -> cython.double:
+        """Any long text has a passage that looks worse than the rest of it."""
+        return self.tuning.passage_penalty * max(self.of_layer.share, self.of_starter.share)
+
+    def _find_worst(self, features: Features, worst: cython.pointer[Group]) -> cython.double:
+        """Replaces the content with any passage that beats it by the penalty. Gives the lead.
+
+        The text is cut into blocks. A passage is two neighbours, with the subject and links.
+        """
+        text = cython.declare(Part[3], [features.opening, features.middle, features.ending])
+        length: cython.Py_ssize_t = size_of(text[0]) + size_of(text[1]) + size_of(text[2])
+        if length <= self.tuning.passage_features:
+            return 0
+        whole: cython.double = self._log_odds(worst[0]) + self._penalty()
+        lead: cython.double = 0
+        passage: Group = group_of(features.fields)
+        for part in text:
+            blocks: cython.Py_ssize_t = 2 * size_of(part) + self.tuning.passage_features - 1
+            blocks //= self.tuning.passage_features
+            for block in range(blocks):
+                passage.parts[1] = passage.parts[2]
+                passage.parts[2].start = part.start + size_of(part) * block // blocks
+                passage.parts[2].stop = part.start + size_of(part) * (block + 1) // blocks
+                if size_of(passage.parts[1]):
+                    its_lead: cython.double = self._log_odds(passage) - whole
+                    if its_lead > lead:
+                        worst[0], lead = passage, its_lead
+        return lead
+
+    def _spare_ordinary(self, layer: Layer, features: Features) -> cython.int:
+        """The second weighing, in which the starter never fades. It can only make mail unsure."""
+        reports: cython.long = layer.table.get(features.sender).spam
+        if layer.below is not None:
+            reports += layer.below.table.get(features.sender).spam
+        if reports >= self.tuning.reported_sender:
+            return 0
+        if not self.of_starter.share:
+            self._ask_starter(features, features.size)
+        self.of_starter.share = 1
+        second: cython.double = self.tuning.ordinary_allowance + self.of_layer.bias(layer)
+        self.of_layer.weigh(layer, self.of_starter.ordinary)
+        if layer.below is not None:
+            second += self.of_shared.bias(layer.below)
+            self.of_shared.weigh(layer.below, self.of_starter.ordinary)
+        content: Group = group_of(features.content)
+        second += self._log_odds(content) + self._log_odds(group_of(features.envelope))
+        second += self._find_worst(features, cython.address(content))
+        self.weights.ordinary = min(max(second, 0) - self.weights.log_odds(), 0)
         return 0
 
-    def _add_layer(self, layer: Layer, features: Features, surveying: cython.bint) -> cython.int:
-        self._look_up(layer, features, features.size, surveying)
-        self._add_part(layer, features.content, self.discount(features))
-        self._add_part(layer, features.envelope, self.discount(features))
-        self.weights.bias -= self.trust(layer) * self._caution(layer)
-        return 0
 
-    def _look_up(
-        self, layer: Layer, features: Features, size: cython.Py_ssize_t, surveying: cython.bint
-    ) -> cython.int:
-        layer.table.gather(features.keys, size, self.rows)
-        for i in range(size if surveying else 0):
-            self.familiarity[i] += 1.0 * self.rows.spam[i] + self.rows.ham[i]
-        return 0
-
-    def _add_part(self, layer: Layer, part: Part, share: cython.double) -> cython.void:
-        """The formula at the top. It works in single precision, which vectorises."""
-        if not size_of(part):
-            return
-        rows: Rows = self.rows
-        per_spam: cython.float = _balanced_lessons(layer) / max(layer.spam, 1)
-        per_ham: cython.float = _balanced_lessons(layer) / max(layer.ham, 1)
-        floor: cython.float = self.alpha / 2
-        bayes: cython.float = self.trust(layer) * self.tuning.bayes
-        least_leverage: cython.float = self.tuning.least_leverage
-        unit: cython.float = 1.0 / UNIT
-        sixty_four: cython.float = 64
-        squares: int64_t = 0  # In 64ths: unlike a sum of floats, one of integers vectorises.
-        i: cython.Py_ssize_t
-        for i in range(part.start, part.stop):
-            evidence: cython.float = _log(
-                (floor + rows.spam[i] * per_spam) / (floor + rows.ham[i] * per_ham)
-            )
-            leverage: cython.float = fabsf(evidence) + least_leverage
-            self.leverage[i] = leverage
-            self.terms[i] = bayes * evidence + rows.corrections[i] * unit * leverage
-            squares += cython.cast(int32_t, evidence * evidence * sixty_four)
-        least = self.tuning.least_length + self.tuning.length_per_feature * size_of(part)
-        per_length: cython.float = share / sqrt(squares / sixty_four + least)
-        for i in range(part.start, part.stop):
-            self.weights.of[i] += per_length * self.terms[i]
-            self.leverage[i] *= per_length
-
-    def _caution(self, layer: Layer) -> cython.double:
-        """With little ham to go by, ordinary words look like spam: this leans the other way."""
-        caution: cython.double = self.tuning.caution
-        if layer.spam > max(layer.ham, 1):
-            caution += self.tuning.lopsided_caution * log(1.0 * layer.spam / max(layer.ham, 1))
-        return caution / (1 + layer.ham / self.tuning.cautious_ham_lessons)
+@cython.cfunc
+@cython.exceptval(-1, check=True)
+def _ask_layer(
+    opinion: Opinion,
+    layer: Layer,
+    features: Features,
+    size: cython.Py_ssize_t,
+    share: cython.double,
+) -> cython.double:
+    """Returns the layer's bias."""
+    opinion.share = share
+    opinion.look_up(layer, features, size)
+    for i in range(features.whole.start, features.whole.stop):
+        opinion.rows.corrections[i] = 0  # It holds a remembered verdict: see adaptive.py.
+    opinion.weigh(layer, cython.NULL)
+    return opinion.bias(layer)

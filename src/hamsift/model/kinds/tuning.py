@@ -22,14 +22,31 @@ class Tuning(Struct, frozen=True):
     lopsided_caution: float = 1.8
     cautious_ham_lessons: float = 100.0
     """The number of ham lessons at which the bias towards ham has halved."""
-    starter_caution: float = 12.0
-    starter_caution_per_feature: float = 0.0069
-    """The log-odds taken off the starter's opinion: the first over, and the second times, the
-    number of features. It errs most on a word or two, and on long newsletters."""
+
+    # The starter
+
+    starter_caution: float = 0.5
+    """The log-odds taken off the starter's opinion."""
     starter_cautious_lessons: float = 40.0
     """The number of lessons in each class at which that caution has halved."""
     starter_lessons: float = 200.0
     """The number of lessons in each class at which the starter has faded out."""
+
+    ordinary_boost: float = 10.0
+    """A feature of spam counts as found in this many times its share of ordinary good mail:
+    that mail is of many kinds, and a feature of one kind is rare in the whole."""
+    ordinary_allowance: float = 1.5
+    """The log-odds that the second weighing gets back, for being so strict."""
+    reported_sender: int = 2
+    """With this many spam lessons, a sender's mail is no longer spared as ordinary."""
+    sureness: float = 1.0
+    sure_lessons: float = 200.0
+    """Where ordinary mail is spared, a layer counts `sureness` more, and half that at these."""
+
+    # Passages
+
+    passage_features: int = 128
+    passage_penalty: float = 4.0
 
     # Learning
 
@@ -38,13 +55,14 @@ class Tuning(Struct, frozen=True):
     least_error: float = 0.04
     longest_run: int = 24
     """Past this many lessons in a row with one label, a step would only teach that label."""
-    spam_doubted: float = 3.5
-    ham_doubted: float = -0.5
-    """A lesson that is left short of these log-odds is insisted on."""
+    spam_surprise: float = 3.0
+    ham_surprise: float = 5.0
+    """A lesson that the log-odds oppose by this much is half believed."""
+    remembered_spam: float = 5.0
+    remembered_ham: float = -2.0
+    """The log-odds that the very message of a lesson is held to."""
     clearance: float = 0.3
-    """So is one that does not clear its teacher's threshold by this much."""
-    insistence: float = 1.5
-    """How far beyond doubt it is then taken."""
+    """It also clears its teacher's threshold by this much."""
 
 
 TUNING = Tuning()

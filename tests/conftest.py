@@ -1,6 +1,10 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from benchmarks import corpora
+from tests.cluster.services import new_redis_location
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +18,24 @@ def corpus():
             pytest.skip(str(reason))
 
     return folder
+
+
+@pytest.fixture(params=["folder", "redis"])
+def location(request, tmp_path):
+    """Where a new store of each kind can be made."""
+    if request.param == "folder":
+        yield str(tmp_path / "store")
+    else:
+        with new_redis_location() as url:
+            yield url
+
+
+@pytest.fixture
+def shared_folder():
+    """Unlike `tmp_path`, other users can reach it."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
 
 
 @pytest.fixture(autouse=True)

@@ -1,46 +1,49 @@
-"""Files that a released hamsift wrote. Every later release opens them: never regenerate one."""
+"""Every later release opens, whole, what a released one stored."""
 
+import json
 import shutil
-from pathlib import Path
 
 import pytest
 
+from benchmarks import corpora
 from hamsift import Filter
+from hamsift.cluster.events import read_feedback
+from hamsift.filter import Engine
+from hamsift.filter.checking import check
+from hamsift.message import digest
+from tests.formats.released import FORMAT_1, FORMAT_2, LESSONS, MAIL, lessons_of, load_into_redis
 
-FORMAT_1 = Path(__file__).with_name("1")
-MAIL = (
-    b"From: Ann <ann@example.org>\nSubject: Minutes\nMessage-ID: <1@example.org>\n"
-    b'Content-Type: text/html\n\n<p>The <a href="https://example.org/m">minutes</a> are ready.\n'
-)
+each_format = pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=["1", "2"])
 
 
 @pytest.fixture(params=["store", "backup"])
-def released(request, tmp_path):
-    if request.param == "store":
-        shutil.copytree(FORMAT_1 / "store", tmp_path / "store")
+def released(request, folder, location):
+    if request.param == "backup":
+        Filter.restore(folder / "backup.zip", location)
+    elif "://" in location:
+        load_into_redis(folder, location)
     else:
-        Filter.restore(FORMAT_1 / "backup.zip", tmp_path / "store")
-    with Filter.open(tmp_path / "store", create=False) as f:
+        shutil.copytree(folder / "store", location)
+    with Engine.open(location, create=False) as f:
         yield f
+    assert check(location).damage == []
 
 
+@each_format
 def test_every_lesson_and_setting_is_there(released):
-    assert [(x.message.text, x.label, x.user) for x in released.lessons()] == [
-        ("win a prize", "spam", None),
-        ("win a prize", "spam", None),
-        ("lunch at noon", "ham", None),
-        ("The minutes are ready.", "ham", None),
-        ("garden club news", "ham", "ann"),
-        ("免费发票", "spam", None),
-    ]
+    assert lessons_of(released) == LESSONS
+    assert [lesson.teacher for lesson in released.lessons()] == [user for _, _, user in LESSONS]
     settings = released.settings
     assert (settings.threshold, settings.per_user, settings.starter) == (0.9, True, False)
     assert (released.status().spam_lessons, released.status().ham_lessons) == (3, 3)
     assert (released.word_counts("prize"), released.word_counts("secret")) == ((2, 0), (0, 0))
 
 
+@each_format
 def test_lessons_keep_their_identity(released):
-    assert released.lesson(MAIL).message.links == ("https://example.org/m",)
+    lesson = released.lesson(MAIL)
+    assert (lesson.id, lesson.message.links) == (digest(MAIL), ("https://example.org/m",))
+    assert released.lesson(lesson.message) == lesson
     assert released.learn("lunch at noon", "spam").previous_label == "ham"
     assert released.forget(MAIL)
     assert released.forget(id="invoice-1")
@@ -49,6 +52,30 @@ def test_lessons_keep_their_identity(released):
     assert (released.status().spam_lessons, released.status().ham_lessons) == (3, 0)
 
 
-def test_an_export_gives_the_scores_that_it_gave():
-    with Filter.open(FORMAT_1 / "export.bin") as f:
+@each_format
+def test_kafka_events_are_read(folder):
+    f = Engine(per_user=True)
+    records = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+    text, mail, forget = (read_feedback(key.encode(), value.encode()) for key, value in records)
+    f.teach([text, mail])
+    assert lessons_of(f) == [LESSONS[0], ("The minutes are ready.", "ham", "ann")]
+    assert f.lesson(MAIL, user="ann").id == "m1"
+    f.teach([forget])
+    assert lessons_of(f) == [LESSONS[0]]
+
+
+@each_format
+def test_an_export_gives_the_scores_that_it_gave(folder):
+    with Filter.open(folder / "export.bin") as f:
         assert f.score_many(["a prize", "at noon"]) == pytest.approx([0.5661, 0.3319], abs=1e-4)
+
+
+def test_an_export_of_real_mail_gives_the_verdicts_that_it_gave(corpus):
+    corpus("spamassassin")
+    mails = [mail for mail, _ in corpora.mails("spamassassin")[3000:]]
+    given = "".join((FORMAT_1 / "spamassassin-verdicts.txt").read_text().split())
+    with Filter.open(FORMAT_1 / "spamassassin.bin") as f:
+        same = [
+            now.verdict[0] == then for now, then in zip(f.classify_many(mails), given, strict=True)
+        ]
+    assert sum(same) >= 0.99 * len(same)

@@ -1,6 +1,7 @@
 import base64
 import os
 import signal
+from contextlib import closing
 
 import msgspec
 import pytest
@@ -9,7 +10,8 @@ from confluent_kafka.admin import AdminClient, NewTopic
 from hamsift import Filter
 from hamsift.cli.main import main
 from hamsift.cluster.kafka import NEW_TOPIC_PARTITIONS
-from hamsift.message import MAX_MESSAGE_BYTES
+from hamsift.message import MAX_MESSAGE_BYTES, digest
+from hamsift.store import store_at
 from hamsift.store.scanning import lessons
 from tests.cluster.processes import (
     applied_all,
@@ -19,7 +21,10 @@ from tests.cluster.processes import (
     publish,
     records_of,
 )
+from tests.cluster.services import new_redis_location
 from tests.examples import PROBES, chatter
+from tests.mailserver.doors import exchange, spamd_request
+from tests.serving import free_port, serving
 
 pytestmark = pytest.mark.usefixtures("quick_group")
 
@@ -139,3 +144,33 @@ def test_a_worker_needs_redis(tmp_path, capsys):
     assert main(["worker", "--kafka", "127.0.0.1:1", "--store", str(tmp_path / "store")]) == 1
     assert "redis://" in capsys.readouterr().err
     assert not (tmp_path / "store").exists()
+
+
+def test_a_store_restored_to_a_new_prefix_goes_on_where_its_backup_was(
+    worker, send, location, brokers, topic, tmp_path
+):
+    with worker() as running:
+        running.until(send(learn_record("one", "spam", "1"), learn_record("two", "spam", "2")))
+        with Filter.open(location) as f:
+            f.forget(id="1")
+            f.backup(tmp_path / "backup")
+        running.until(send(learn_record("three", "ham", "3")))
+    with new_redis_location() as url, closing(store_at(url)) as store:
+        Filter.restore(tmp_path / "backup", url)
+        with worker("--store", url) as running:
+            running.until(applied_all(store, brokers, topic))
+        assert labels(store) == {"2": "spam", "3": "ham"}
+
+
+def test_tell_goes_through_kafka_like_any_feedback(worker, location, store, brokers, topic):
+    mail, port = b"Subject: offer\n\nCheap watches", free_port()
+    flags = "--kafka", brokers, "--feedback-topic", topic, "--spamd", port, "--allow-tell"
+    with serving(location, *flags):
+        reply = exchange(port, spamd_request("TELL", mail, "Message-class: spam", "Set: local"))
+        assert b"DidSet: local" in reply and store.state().head == 0
+        with worker() as running:
+            running.until(applied_all(store, brokers, topic))
+            assert [(it.id, it.interface) for it in lessons(store)] == [(digest(mail), "spamd")]
+            assert b"DidRemove" in exchange(port, spamd_request("TELL", mail, "Remove: local"))
+            running.until(applied_all(store, brokers, topic))
+    assert labels(store) == {}

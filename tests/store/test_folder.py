@@ -1,3 +1,4 @@
+import fcntl
 import os
 import random
 import resource
@@ -8,15 +9,18 @@ import sys
 import threading
 import time
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from hamsift import Filter, InputError, StoreError
+from hamsift import Filter, InputError, StoreError, UnavailableError
 from hamsift.features.extract import Extractor
 from hamsift.filter import Engine
 from hamsift.filter.filter import REFRESH_SECONDS
 from hamsift.message import Message
+from hamsift.store import store_at
 from tests.examples import PROBES, SIX, chatter
+from tests.stores import run_sql
 
 TEACHER = """
 import itertools, sys
@@ -255,3 +259,57 @@ def test_classifying_goes_on_while_another_thread_waits_for_the_store(store):
         assert waiting.is_alive()
         rival.rollback()
         waiting.join()
+
+
+def test_an_outside_reader_holds_up_no_change_and_the_text_goes_once_it_has_left(store):
+    script = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('BEGIN');"
+    script += "print(db.execute('SELECT count(*) FROM texts').fetchall(), flush=True); input()"
+    command = [sys.executable, "-c", script, store / "lessons.sqlite"]
+
+    def is_in_a_file():
+        return b"hidden" in subprocess.run(["cat", *store.iterdir()], capture_output=True).stdout
+
+    with Filter.open(store) as f:
+        f.learn("hidden words", "ham")
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+            reader.stdout.readline()
+            for label in ["spam", "ham"] * 10:
+                f.learn("hidden words", label)
+            assert f.forget("hidden words")
+            assert is_in_a_file()
+            reader.communicate(b"\n")
+        f.refresh()
+        assert not is_in_a_file()
+
+
+def test_nobody_waits_for_ever_for_a_rebuild_that_stands_still(store, monkeypatch):
+    monkeypatch.setattr("hamsift.filter.publishing.LOCK_SECONDS", 0.1)
+    expected = scores(store)
+    [checkpoint] = store.glob("model-*")
+    checkpoint.unlink()
+    with closing(store_at(store)) as stalled, stalled.locked(0), Filter.open(store) as f:
+        assert f.score_many(PROBES) == expected
+        f.learn("one more", "spam")
+        with pytest.raises(UnavailableError, match="another process"):
+            f.rebuild()
+
+
+def test_a_store_is_made_where_sqlite_cannot_serialize(tmp_path, monkeypatch):
+    class Plain(sqlite3.Connection):
+        serialize = deserialize = None
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Plain))
+    with Filter.open(tmp_path) as f:
+        f.learn("one", "spam")
+    assert run_sql(tmp_path, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_writes_are_flushed_out_of_the_drives_cache_as_macos_needs(store, monkeypatch):
+    flushes = []
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda _, command: flushes.append(command))
+    with Filter.open(store) as f:
+        f.rebuild()
+        with f._store._database.transaction() as db:
+            assert db.execute("PRAGMA fullfsync").fetchone() == (1,)
+    assert flushes == [51, 51]  # The checkpoint, and its folder.

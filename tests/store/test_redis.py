@@ -1,6 +1,8 @@
 """What the Redis store does beyond the contract."""
 
 import json
+import os
+import signal
 import time
 import traceback
 from contextlib import closing, suppress
@@ -19,6 +21,7 @@ from hamsift.store.protocol import Checkpoint, Contents
 from tests.cluster.processes import running
 from tests.cluster.services import need, new_redis_location, private_services
 from tests.examples import PROBES, SIX, chatter
+from tests.serving import eventually
 
 
 @pytest.fixture
@@ -265,3 +268,27 @@ def test_every_command_works_on_redis(location, tmp_path, capsys):
     assert json.loads(hamsift("status", "--word", "today", "--json"))["words"]["today"]["ham"] == 0
     hamsift("restore", tmp_path / "backup", "--overwrite")
     assert json.loads(hamsift("status", "--word", "today", "--json"))["words"]["today"]["ham"] == 1
+
+
+def test_a_lesson_is_acknowledged_only_once_a_replica_has_it(url, client, monkeypatch):
+    monkeypatch.setattr("hamsift.store.redis_server.REPLICA_SECONDS", 1)
+    client.config_set("repl-diskless-sync-delay", 0)
+    with private_services() as second, Engine.open(url) as f:
+        replica_url = second.start("redis")
+        replica = redis.from_url(replica_url)
+        replica.replicaof("127.0.0.1", url.rpartition(":")[2])
+        eventually(lambda: "online" in str(client.info("replication")))
+        eventually(lambda: client.wait(1, 100))
+        f.learn_many(SIX)
+        replica_id = replica.info()["process_id"]
+        os.kill(replica_id, signal.SIGSTOP)
+        try:
+            for _ in range(2):  # The second time, the primary already has the lesson.
+                with pytest.raises(UnavailableError, match="no replica has confirmed"):
+                    f.learn("win free money prize", "spam")
+        finally:
+            os.kill(replica_id, signal.SIGCONT)
+        f.learn("win free money prize", "spam")
+        replica.replicaof("NO", "ONE")
+        with Engine.open(replica_url, create=False) as promoted:
+            assert promoted.status().spam_lessons == 4

@@ -8,6 +8,8 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
+from msgspec import structs
+
 from hamsift.cli.options import add_json_option, add_store_option, open_existing
 from hamsift.cli.terminal import lessons_in, printable, report
 
@@ -20,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with open_existing(args) as spam_filter:
-        spam_filter.backup(args.file)
-        status = spam_filter.status()
-    report(args, status, f"Backed up {lessons_in(status)} to {printable(args.file)}.")
+        saved = spam_filter.backup(args.file)
+        fields = structs.asdict(spam_filter.status()) | structs.asdict(saved)
+    report(args, fields, f"Backed up {lessons_in(saved)} to {printable(args.file)}.")
     return 0

@@ -17,6 +17,7 @@ from typing import NoReturn
 
 from hamsift.cli.terminal import warn
 from hamsift.errors import HamsiftError
+from hamsift.plumbing.logs import warnings_to
 
 COMMANDS = {
     "train": "learn from labelled mail or text, or correct one mistake",
@@ -84,7 +85,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        with warnings_to(warn):
+            status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hamsift.filter import Status
+    from hamsift.filter.reports import Saved, Status
 
 RED, GREEN, YELLOW, DIM = "31", "32", "33", "2"
 
@@ -63,5 +63,5 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def lessons_in(status: "Status") -> str:
+def lessons_in(status: "Status | Saved") -> str:
     return f"{status.spam_lessons:,} spam and {status.ham_lessons:,} ham lessons"

@@ -4,6 +4,7 @@ It takes no lock, so nobody waits for it, however long it takes.
 """
 
 import os
+from collections import Counter
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,6 +13,7 @@ from msgspec import Struct, json
 
 from hamsift.errors import UnavailableError
 from hamsift.filter.follower import Follower
+from hamsift.filter.reports import Saved
 from hamsift.model import checkpoint
 from hamsift.plumbing.files import refuse_to_replace_other, written_whole
 from hamsift.plumbing.logs import warn
@@ -39,7 +41,7 @@ class Manifest(Versioned):
     """If not, the model is left out, and a lesson may be followed by one that replaced it."""
 
 
-def write_backup(store: Store, follower: Follower, path: Path) -> None:
+def write_backup(store: Store, follower: Follower, path: Path) -> Saved:
     """`follower` is a copy of the model, which is brought along so that the two agree."""
     refuse_to_replace_other(path, b"PK\x03\x04", "a backup")
     copier = _Copier(store, follower)
@@ -56,6 +58,7 @@ def write_backup(store: Store, follower: Follower, path: Path) -> None:
         if copier.losses:
             copier.losses.warn()
             _keep_earlier(path)
+    return copier.saved()
 
 
 def _keep_earlier(path: Path) -> None:
@@ -73,6 +76,7 @@ class _Copier:
         self._state = follower.state
         self._number = 0
         self._erased: set[int] = set()
+        self._labels = Counter[str]()
         self._in_step = True
         self.losses = Losses(store, store.missing())
 
@@ -85,13 +89,20 @@ class _Copier:
         exact = self._in_step and self._follower.number == state.head and not self.losses
         return Manifest(FORMAT, state.settings, state.head, count, self._erased, positions, exact)
 
+    def saved(self) -> Saved:
+        """Lessons that changed during the backup may be counted under both labels."""
+        left_out = self.losses.total - self.losses.readable
+        return Saved(self._labels["spam"], self._labels["ham"], left_out)
+
     def _copy_to_end(self, file: IO[bytes]) -> None:
         while True:
             generation = self._state.generation
             self._state, entries = self._store.read(self._number, PAGE)
             if self._state.generation != generation:
                 raise UnavailableError("the store was replaced during the backup: try again")
-            file.write(json.Encoder().encode_lines(list(self.losses.lessons_among(entries))))
+            lessons = list(self.losses.lessons_among(entries))
+            file.write(json.Encoder().encode_lines(lessons))
+            self._labels.update(lesson.label for lesson in lessons if lesson.copy)
             for entry in entries:
                 if isinstance(entry, Retraction) and entry.lesson:
                     self._erased.add(entry.lesson.number)

@@ -16,7 +16,7 @@ from hamsift.filter.follower import settings_of
 from hamsift.filter.known import Known
 from hamsift.filter.opening import open_store
 from hamsift.filter.replica import Replica
-from hamsift.filter.reports import Learned, Status, Tally
+from hamsift.filter.reports import Learned, Saved, Status, Tally
 from hamsift.filter.requests import Forget, Input, Learn, Request
 from hamsift.filter.scorer import Scorer
 from hamsift.filter.teaching import Effect
@@ -302,11 +302,11 @@ class Filter(ForkSafe):
         self._follows, self._refresh_at = True, inf
         self._upkeep = self._upkeep or Upkeep(self._replica)
 
-    def backup(self, path: Location) -> None:
+    def backup(self, path: Location) -> Saved:
         """Writes the lessons and the model to a private file, while the store stays in use."""
         from hamsift.filter.backup import write_backup
 
-        write_backup(self._store, self._replica.snapshot(), Path(path))
+        return write_backup(self._store, self._replica.snapshot(), Path(path))
 
     @staticmethod
     def restore(path: Location, location: Location, overwrite: bool = False) -> None:

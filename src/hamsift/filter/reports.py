@@ -30,6 +30,13 @@ class Tally(Struct):
             self.unchanged += 1
 
 
+class Saved(Struct):
+    spam_lessons: int
+    ham_lessons: int
+    left_out: int
+    """Records that are damaged or missing."""
+
+
 class Status(Settings, frozen=True, kw_only=True):
     """The settings in force, and what the model holds."""
 

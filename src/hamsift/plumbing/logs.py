@@ -1,10 +1,30 @@
-"""Warnings to hamsift's logger. Importing `logging` only then saves each command milliseconds."""
+"""Warnings from the core: of what it left out, or could not do and went on without."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+def _log(text: str) -> None:
+    import logging  # Only now, since that would cost every command several milliseconds.
+
+    logging.getLogger("hamsift").warning("%s", text)
+
+
+_listeners: list[Callable[[str], None]] = [_log]
 
 
 def warn(text: str) -> None:
-    import logging
+    _listeners[-1](text)
 
-    logging.getLogger("hamsift").warning("%s", text)
+
+@contextmanager
+def warnings_to(listener: Callable[[str], None]) -> Iterator[None]:
+    """In place of the logger named hamsift, for the whole process."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.pop()
 
 
 class Complaints:

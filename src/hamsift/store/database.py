@@ -45,7 +45,7 @@ class Database(ForkSafe):
             try:
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
-                db.execute("COMMIT")
+                db.execute("COMMIT" if write else "ROLLBACK")  # A read may have met damage.
             except BaseException:
                 db.rollback()
                 raise

@@ -170,6 +170,13 @@ class FolderStore(SqliteStore, ForkSafe):
 
     # Repairing it
 
+    def faults(self) -> list[str]:
+        with self._database.errors():
+            if (self._folder / UNFINISHED).exists() and not self._log.exists():
+                return ["a restore or a repair has not finished"]
+        self.state()
+        return super().faults()
+
     @contextmanager
     def remains(self) -> Iterator[Remains]:
         """Moves the log aside first: a lesson taught meanwhile is then refused, and not lost."""

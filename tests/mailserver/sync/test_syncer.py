@@ -6,6 +6,7 @@ import pytest
 
 from hamsift import Filter
 from hamsift.errors import StoreError
+from hamsift.filter import Engine
 from hamsift.mailserver.headers import stamp
 from hamsift.mailserver.points import SPAM, Rating
 from tests.mailserver.mails import ham, spam
@@ -166,7 +167,7 @@ def test_renumbering_repeats_no_lesson_and_misses_no_mail(box):
 
 def test_it_resumes_where_it_stopped(box, monkeypatch):
     added = [box.add("Junk", spam()) for _ in range(5)]
-    teach, calls = Filter.teach, []
+    teach, calls = Engine.teach, []
 
     def fail_second(self, requests):
         calls.append(requests)
@@ -175,7 +176,7 @@ def test_it_resumes_where_it_stopped(box, monkeypatch):
         return teach(self, requests)
 
     monkeypatch.setattr("hamsift.mailserver.sync.syncer.BATCH", 2)
-    monkeypatch.setattr(Filter, "teach", fail_second)
+    monkeypatch.setattr(Engine, "teach", fail_second)
     assert "disk is full" in box.failure()
     assert box.sync() == {"spam_lessons": 3}
     assert labels(box, *added) == ["spam"] * 5

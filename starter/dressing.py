@@ -34,8 +34,11 @@ class Letter(Struct):
     reply_to: str = ""
     link_domain: str = ""
     button: str = ""
+    platform: str = ""
+    """The domain in From, if it is not the sender's own."""
     personal: bool = False
     careless: bool = False
+    """Whether it often has no plain alternative to its HTML."""
     failures: tuple[str, ...] = ()
     """What the receiving server found wrong with it, such as `spf=fail`."""
 
@@ -60,7 +63,7 @@ def _fields(letter, program, rng):
     if letter.personal:
         address = f"{re.sub('[^a-z]+', '.', letter.name.lower()).strip('.') or 'me'}@{letter.domain}"
     else:
-        address = f"{rng.choice(MAILBOXES)}@{rng.choice(SUBDOMAINS)}{letter.domain}"
+        address = f"{rng.choice(MAILBOXES)}@{rng.choice(SUBDOMAINS)}{letter.platform or letter.domain}"
     if letter.failures:
         yield f"Authentication-Results: mx.invalid; {'; '.join(letter.failures)}"
     quote = rng.choice(['"', ""])

@@ -28,12 +28,19 @@ MODERN_MAIL = (
     *("household", "cwl", "glitchy", "nazario"),
     *("templates", "notices", "account-mail", "written-mail"),
 )
-EMPHASIS = {"enron": 3, "spamassassin": 3, "written-mail": 2, "written-texts": 2}
+EMPHASIS = {
+    **{"enron": 3, "spamassassin": 3, "written-mail": 2, "written-texts": 4},
+    **{"sms": 0.2, "sms-india": 0.1},  # Their spam is much like the notices of today's firms.
+}
+MARGINS = {"written-texts": 6, "written-mail": 2, "nazario": 2}
+"""The log-odds that these sources' spam is fitted to exceed, since it is plain fraud."""
+SHAPES = ("length:", "capitals:", "numbers:", "digits:", "letters and digits:")
+"""These get no weight: they tell how a corpus was prepared. Enron has no capitals at all."""
 FOREIGN_HAM_EMPHASIS = 2
 """There are too few examples in other languages to convict on, so they lean to ham."""
 LOOSENESS = 80.0
 """The variance of the prior on a weight."""
-FACT_SCALE = 0.25
+FACT_SCALE = 0.1
 ROUNDS = 60
 # These tell of the corpus's recipient, and nothing of the mail.
 RECIPIENT_FIELDS = ("received", "to", "cc", "x-originating-ip")
@@ -61,10 +68,12 @@ def build(without=()) -> bytes:
     # Common words tell corpora apart sooner than classes, so their weights are held down most.
     rarity = (np.log(content.T @ emphasis / emphasis.sum() + 1e-3) / 5) ** 2
     freedom = np.where(facts.getnnz(axis=0), FACT_SCALE * TUNING.least_length**0.5, rarity)
+    freedom[np.isin(keys, _shape_keys())] = 0
     sizes = np.array([len(example.content) for example in examples])
     lengths = np.sqrt(TUNING.least_length + TUNING.length_per_feature * sizes)
     design = sparse.diags(1 / lengths) @ content + facts / TUNING.least_length**0.5
-    weights = freedom * _regression(design @ sparse.diags(freedom), spam, _balanced(examples, emphasis))
+    margins = spam * [MARGINS.get(example.source, 0) for example in examples]
+    weights = freedom * _regression(design @ sparse.diags(freedom), spam, _balanced(examples, emphasis), margins)
 
     is_mail = np.array([e.source in MODERN_MAIL and len(e.envelope) > 0 for e in examples])
     ordinary = emphasis * (is_mail & ~spam)
@@ -86,6 +95,15 @@ def _examples(source):
         return Example(source, row, content, envelope[is_fact], envelope)
 
     return [example(row) for row in sources.rows(source)]
+
+
+def _shape_keys():
+    extractor, found = Extractor(Scheme()), set()
+    sizes = {0, *(int(1.1**power) for power in range(150))}
+    for text in (text for size in sizes for text in ("A1 " * size, "1" * size, "a" + "1" * size)):
+        keys = extractor.read(text).key_list()
+        found |= {key for i, key in enumerate(keys) if extractor.name(i).startswith(SHAPES)}
+    return np.array(list(found), np.uint64)
 
 
 def _is_fact(name):
@@ -140,11 +158,11 @@ def _totals(groups, values):
     return np.bincount(index, values)[index]
 
 
-def _regression(design, spam, emphasis):
+def _regression(design, spam, emphasis, margins):
     design, signs = design.tocsr(), np.where(spam, 1, -1)
 
     def loss_and_gradient(weights):
-        leads = signs * (design @ weights)
+        leads = signs * (design @ weights) - margins
         loss = emphasis @ np.logaddexp(0, -leads) + weights @ weights / (2 * LOOSENESS)
         return loss, weights / LOOSENESS - design.T @ (emphasis * signs * special.expit(-leads))
 

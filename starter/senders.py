@@ -152,6 +152,6 @@ OPEN_HOSTS = (
 
 FAILURES = {
     "spam": {"spf=fail": 0.1, "spf=softfail": 0.1, "dkim=fail": 0.15, "dmarc=fail": 0.15},
-    "ham": {"spf=fail": 0.01, "spf=softfail": 0.02, "dkim=fail": 0.04, "dmarc=fail": 0.01},
+    "ham": {"spf=fail": 0.01, "spf=softfail": 0.02, "dkim=fail": 0.08, "dmarc=fail": 0.01},
 }
 """A guess at how often mail fails each check. Good mail does when it is forwarded."""

@@ -6,6 +6,7 @@ from email.utils import parseaddr
 from functools import cache, partial
 from pathlib import Path
 from random import Random
+from string import digits
 from typing import NamedTuple
 
 from msgspec import convert, structs
@@ -20,6 +21,9 @@ WRITTEN = Path(__file__).with_name("written")
 COMMON_ENGLISH = re.compile(r"\b(a|and|are|at|be|for|have|i|in|is|it|of|on|that|the|this|to|you)\b")
 ENRON_ROWS = 12_000
 PEOPLE = ("maria", "john", "li", "ahmed", "emma", "david", "priya", "tom", "anna", "chris", "kim")
+MADE_UP_NUMBER = re.compile(r"\b(555|01\d\d|7700|900\d{3})\b")
+SENT_BY_OTHERS = 0.15
+"""The share of firms whose mail comes from the domain of a platform or a parent."""
 NOBODY = ""
 RESERVED = re.compile(r"(?<=\.)(example|test|invalid)$")
 
@@ -63,7 +67,7 @@ def _is_english(message):
 
 
 def _masked(rows, rng, people="", domains="", brands=""):
-    """Replaces what stands in for a person, a domain or a brand with a different one each time."""
+    """Replaces what stands in for a person, a domain, a brand or a number, each time anew."""
     for row in rows:
         firm = rng.choice(_firms())
         swaps = ((domains, firm.domain), (people, rng.choice(PEOPLE)), (brands, firm.name))
@@ -71,7 +75,7 @@ def _masked(rows, rng, people="", domains="", brands=""):
         for pattern, stand_in in swaps:
             if pattern:
                 message = _rewritten(message, partial(re.compile(pattern, re.I).sub, stand_in))
-        yield row._replace(message=message)
+        yield row._replace(message=_rewritten(message, partial(_with_any_number, rng=rng)))
 
 
 def _rewritten(message, rewrite):
@@ -87,8 +91,14 @@ def _rewritten(message, rewrite):
 
 @cache
 def _written():
+    rng = Random(0)
     lines = (line for path in sorted(WRITTEN.glob("*.jsonl")) for line in path.open("rb"))
-    return [json.loads(line) for line in lines]
+    rows = [json.loads(line) for line in lines]
+    return [row | {"text": _with_any_number(row["text"], rng)} for row in rows]
+
+
+def _with_any_number(text, rng):
+    return MADE_UP_NUMBER.sub(lambda found: "".join(rng.choices(digits, k=len(found[0]))), text)
 
 
 @cache
@@ -189,6 +199,8 @@ def _letter(row, rng):
         return _as_scam(letter, rng)
     letter.personal = letter.domain in FREE_MAIL or row["kind"].startswith("personal")
     letter.failures = _failures("ham", rng)
+    if not letter.personal and rng.random() < SENT_BY_OTHERS:
+        letter.platform = rng.choice(_firms()).domain
     return letter
 
 

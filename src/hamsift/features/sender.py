@@ -43,6 +43,8 @@ def sender_facts(message: Message, authserv_id: str = "") -> list[str]:
 def combined(facts: list[str], message: Message) -> list[str]:
     """What agrees, joined with the kind of mail: a friend's reply names no brand, and needn't."""
     agreement = [fact for fact in facts if fact.startswith(("name=", "text=", "links="))]
+    if not agreement and _field(message, "from"):  # It is forged, or has no domain.
+        agreement = ["text=differs", "name=differs", "links=none"][: 3 if message.links else 2]
     kind = "reply" if _field(message, "in-reply-to") else "linked" if message.links else "plain"
     each = [f"{kind} {fact}" for fact in agreement]
     return [*each, " ".join([kind, *agreement])] if len(agreement) > 1 else each

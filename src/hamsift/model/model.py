@@ -26,8 +26,6 @@ class Example(Protocol):
     copy: int
     user: str | None
     threshold: float
-    view: dict[str, Any]
-    """The other settings in which the teacher's filter differed from the store."""
 
 
 def max_slots(settings: Settings, user: str | None) -> int:

@@ -25,21 +25,21 @@ class Tuning(Struct, frozen=True):
 
     # The starter
 
-    starter_caution: float = 0.5
+    starter_caution: float = 1.3
     """The log-odds taken off the starter's opinion."""
     starter_cautious_lessons: float = 40.0
     """The number of lessons in each class at which that caution has halved."""
     starter_lessons: float = 200.0
     """The number of lessons in each class at which the starter has faded out."""
 
-    ordinary_boost: float = 10.0
+    ordinary_boost: float = 5.0
     """A feature of spam counts as found in this many times its share of ordinary good mail:
     that mail is of many kinds, and a feature of one kind is rare in the whole."""
-    ordinary_allowance: float = 1.5
+    ordinary_allowance: float = 1.0
     """The log-odds that the second weighing gets back, for being so strict."""
     reported_sender: int = 2
     """With this many spam lessons, a sender's mail is no longer spared as ordinary."""
-    sureness: float = 1.0
+    sureness: float = 2.0
     sure_lessons: float = 200.0
     """Where ordinary mail is spared, a layer counts `sureness` more, and half that at these."""
 
@@ -55,7 +55,7 @@ class Tuning(Struct, frozen=True):
     least_error: float = 0.04
     longest_run: int = 24
     """Past this many lessons in a row with one label, a step would only teach that label."""
-    spam_surprise: float = 3.0
+    spam_surprise: float = 2.0
     ham_surprise: float = 5.0
     """A lesson that the log-odds oppose by this much is half believed."""
     remembered_spam: float = 5.0

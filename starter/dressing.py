@@ -61,9 +61,13 @@ def dress(letter: Letter, rng: Random) -> bytes:
 
 def _fields(letter, program, rng):
     if letter.personal:
-        address = f"{re.sub('[^a-z]+', '.', letter.name.lower()).strip('.') or 'me'}@{letter.domain}"
+        address = (
+            f"{re.sub('[^a-z]+', '.', letter.name.lower()).strip('.') or 'me'}@{letter.domain}"
+        )
     else:
-        address = f"{rng.choice(MAILBOXES)}@{rng.choice(SUBDOMAINS)}{letter.platform or letter.domain}"
+        address = (
+            f"{rng.choice(MAILBOXES)}@{rng.choice(SUBDOMAINS)}{letter.platform or letter.domain}"
+        )
     if letter.failures:
         yield f"Authentication-Results: mx.invalid; {'; '.join(letter.failures)}"
     quote = rng.choice(['"', ""])

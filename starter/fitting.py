@@ -36,7 +36,7 @@ MARGINS = {"written-texts": 6, "written-mail": 2, "nazario": 2}
 """The log-odds that these sources' spam is fitted to exceed, since it is plain fraud."""
 SHAPES = ("length:", "capitals:", "numbers:", "digits:", "letters and digits:")
 """These get no weight: they tell how a corpus was prepared. Enron has no capitals at all."""
-FOREIGN_HAM_EMPHASIS = 2
+FOREIGN_HAM_EMPHASIS = 4
 """There are too few examples in other languages to convict on, so they lean to ham."""
 LOOSENESS = 80.0
 """The variance of the prior on a weight."""
@@ -73,7 +73,9 @@ def build(without=()) -> bytes:
     lengths = np.sqrt(TUNING.least_length + TUNING.length_per_feature * sizes)
     design = sparse.diags(1 / lengths) @ content + facts / TUNING.least_length**0.5
     margins = spam * [MARGINS.get(example.source, 0) for example in examples]
-    weights = freedom * _regression(design @ sparse.diags(freedom), spam, _balanced(examples, emphasis), margins)
+    weights = freedom * _regression(
+        design @ sparse.diags(freedom), spam, _balanced(examples, emphasis), margins
+    )
 
     is_mail = np.array([e.source in MODERN_MAIL and len(e.envelope) > 0 for e in examples])
     ordinary = emphasis * (is_mail & ~spam)
@@ -89,7 +91,9 @@ def _examples(source):
     def example(row):
         headers = tuple(field for field in row.message.headers if field[0] not in RECIPIENT_FIELDS)
         packed = extractor.read(structs.replace(row.message, headers=headers)).pack()
-        content, envelope = (np.frombuffer(keys, np.uint64) for keys in (packed.content, packed.envelope))
+        content, envelope = (
+            np.frombuffer(keys, np.uint64) for keys in (packed.content, packed.envelope)
+        )
         names = (extractor.name(len(content) + i) for i in range(len(envelope)))
         is_fact = np.array([_is_fact(name) for name in names], bool)
         return Example(source, row, content, envelope[is_fact], envelope)
@@ -135,7 +139,9 @@ def _matrix(key_lists, keys):
 def _emphasis(examples):
     """A sender, and a source's ham or spam, each count as the root of their size."""
     sent = Counter(example.row.sender for example in examples)
-    emphasis = np.array([sent[e.row.sender] ** -0.5 if "@" in e.row.sender else 1 for e in examples])
+    emphasis = np.array(
+        [sent[e.row.sender] ** -0.5 if "@" in e.row.sender else 1 for e in examples]
+    )
     emphasis /= np.sqrt(_totals([(e.source, e.row.label) for e in examples], emphasis) / 1000)
     return emphasis * [EMPHASIS.get(example.source, 1) for example in examples]
 
@@ -167,4 +173,6 @@ def _regression(design, spam, emphasis, margins):
         return loss, weights / LOOSENESS - design.T @ (emphasis * signs * special.expit(-leads))
 
     start, options = np.zeros(design.shape[1]), {"maxiter": ROUNDS, "maxcor": 5}
-    return optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
+    return optimize.minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options
+    ).x

@@ -170,7 +170,9 @@ def nazario(rng):
 
 
 def templates(rng):
-    found = (Row(read_message(mail), "ham", NOBODY) for mail, _ in corpora.modern("train/templates"))
+    found = (
+        Row(read_message(mail), "ham", NOBODY) for mail, _ in corpora.modern("train/templates")
+    )
     return _masked(found, rng, r"\balex\b", r"example\.com", r"\bexample\b")
 
 

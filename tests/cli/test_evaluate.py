@@ -131,3 +131,10 @@ def test_a_bad_request_gets_one_clear_line(capsys, arguments, status, cause):
     output, error = capsys.readouterr()
     assert cause in error
     assert (output, error.count("\n")) == ("", 1)
+
+
+def test_online_with_late_corrections(evaluate, tmp_path):
+    write_jsonl(tmp_path / "long.jsonl", labelled(600))
+    found = evaluate("--online", "long.jsonl", "--feedback", "corrections")
+    assert sum(found[count] for count in ("tp", "fp", "tn", "fn")) == 200
+    assert "some mistakes" in found["protocol"]

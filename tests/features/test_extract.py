@@ -125,7 +125,8 @@ def test_any_message_has_distinct_features_with_short_printable_names(text, valu
 def test_the_day_on_which_a_mail_came_is_no_feature():
     def mail(day):
         return (
-            f"Received: from a.example by b; {day} 09:30:00 +0100\nDate: {day} 09:29:00 +0200\n\nHi"
+            f"Received: from a.example ([192.0.2.1]) by b; {day} 09:30:00 +0100\n"
+            f"Date: {day} 09:29:00 +0200\n\nHi"
         )
 
     april, may = (named(mail(day).encode()) for day in ("Mon, 5 Apr 2021", "Tue, 6 May 2025"))

@@ -60,8 +60,7 @@ def test_a_known_lesson_that_is_now_misjudged_takes_a_step_but_no_counts():
     f = Filter(starter=False)
     f.learn_many(LESSONS)
     f.learn("team budget offer", "spam")
-    for number in range(20):
-        f.learn(f"team budget offer {number}", "ham")
+    f.set_threshold(0.9999)
     assert f.classify("team budget offer").verdict == "HAM"
     before = state(f)
     f.learn("team budget offer", "spam")

@@ -24,7 +24,7 @@ def test_little_ham_leans_towards_ham():
     assert trained(ham[:5] + spam).classify("").bias < trained(ham + spam).classify("").bias < 0
 
 
-def test_insisting_on_one_message_spares_the_others():
+def test_a_lesson_about_one_message_spares_the_others():
     f = trained(chatter(600))
     before = [verdict.verdict for verdict in f.classify_many(PROBES)]
     f.learn("project meeting agenda review xyzzy", "spam")

@@ -1,4 +1,4 @@
-"""The adaptive kind's weights, step and insisting, each worked by hand."""
+"""The adaptive kind's weights, step and belief, each worked by hand."""
 
 from math import exp, log, sqrt
 
@@ -13,7 +13,6 @@ from hamsift.model.layer import Layer
 from hamsift.model.table import Table
 
 UNIT = 65536
-NEVER_INSISTS = replace(TUNING, spam_doubted=-99, ham_doubted=99, clearance=-99)
 
 extractor = Extractor(Scheme("whitespace"))
 
@@ -52,9 +51,7 @@ def test_a_weight_is_trusted_evidence_over_length(layer):
 
 
 def test_the_step_is_the_error_times_each_features_leverage(layer):
-    undo = Adaptive(0.05, tuning=NEVER_INSISTS).learn(
-        layer, extractor.read("free offer"), False, 1, 0.96
-    )
+    undo = Adaptive(0.05).learn(layer, extractor.read("free offer"), False, 1, 0.96)
     error = 1 / (1 + exp(-WEIGHT - 1.7))  # 0.892: it leaned to spam, and should be ham by a margin
     step = -6.5 * error * TRUST  # -3.57
     assert undo.step / UNIT == pytest.approx(step, rel=1e-3)
@@ -63,31 +60,36 @@ def test_the_step_is_the_error_times_each_features_leverage(layer):
     assert correction(layer, "lunch") == 0
 
 
-def test_insisting_carries_a_lesson_past_doubt_through_its_rarest_features(layer):
-    features = extractor.read("lunch offer")
-    layer.count(features, True, 1)
-    gap = 3.5 + 1.5 - log_odds(layer, "lunch offer")
-    undo = Adaptive(0.05).insist(layer, extractor.read("lunch offer"), True, 0.96)
-    assert log_odds(layer, "lunch offer") == pytest.approx(3.5 + 1.5, abs=1e-3)
-
-    # The share that words carry is the square of trust. The message as a whole carries the rest.
-    lessons = 2 / (1 / 11 + 1 / 40)
-    trust = lessons / (lessons + 10)
-    assert undo.on_rare / UNIT == pytest.approx(gap * trust**2, rel=1e-4)
-    assert undo.on_whole / UNIT == pytest.approx(gap * (1 - trust**2), rel=1e-4)
-    # `lunch` is in 41 lessons and `offer` in one, and a word's part falls with the square of that.
-    assert correction(layer, "lunch") == pytest.approx(correction(layer, "offer") / 41**2, rel=0.02)
+def test_a_surprising_lesson_takes_a_smaller_step(layer):
+    weights = Adaptive(0.05).judge(layer, extractor.read("lunch offer"))
+    lead = weights.log_odds() - weights.bias
+    kind = Adaptive(0.05, tuning=replace(TUNING, spam_surprise=0.25))
+    undo = kind.learn(layer, extractor.read("lunch offer"), True, 1, 0.96)
+    error, belief = 1 / (1 + exp(lead - 1.7)), exp(lead + 0.25)
+    assert belief < 0.7
+    assert undo.step / UNIT == pytest.approx(6.5 * error * belief * TRUST, rel=1e-3)
 
 
-def test_a_lesson_that_is_beyond_doubt_is_not_insisted_on(layer):
-    assert log_odds(layer, "lunch") < -0.5
-    assert Adaptive(0.05).insist(layer, extractor.read("lunch"), False, 0.96) is None
+@pytest.mark.parametrize(
+    ("spam", "threshold", "held_to"),
+    [
+        (True, 0.96, 5),
+        (False, 0.96, -2),
+        (True, 0.999, log(999) + 0.3),
+        (False, 0.01, -log(99) - 0.3),
+    ],
+)
+def test_the_very_message_is_held_to_its_label(layer, spam, threshold, held_to):
+    text = "lunch offer" if spam else "free offer"
+    Adaptive(0.05).learn(layer, extractor.read(text), spam, 1, threshold)
+    assert log_odds(layer, text) == pytest.approx(held_to, abs=1e-3)
+    assert abs(log_odds(layer, f"{text} today")) < 2
 
 
 def test_the_undo_record_takes_everything_back(layer):
     before = sorted(layer.table.entries())
     kind = Adaptive(0.05)
-    undo = kind.learn(layer, extractor.read("lunch offer"), True, 1, 0.96)
-    assert undo.step and undo.on_rare and undo.on_whole
+    undo = kind.learn(layer, extractor.read("lunch offer"), True, 1, 0.999)
+    assert undo.step and undo.memory
     kind.unlearn(layer, extractor.read("lunch offer"), True, 1, undo)
     assert (sorted(layer.table.entries()), layer.spam, layer.ham) == (before, 10, 40)

@@ -2,7 +2,10 @@ import pytest
 
 from hamsift import Filter
 from hamsift.model import starter
+from hamsift.model.kinds import first_release
+from starter.sources import WRITTEN
 from tests.examples import PROBES, chatter
+from tests.model import typed
 
 PITCH = "WINNER! You have won a guaranteed £1000 cash prize. Call 09061234567 now to claim!"
 LETTER = "Hi Sam, I've attached the notes from Tuesday. Let me know what you think. Thanks, Jo"
@@ -27,6 +30,29 @@ def test_another_language_is_not_a_sign_of_spam(text):
 
 def test_a_short_pitch_is_caught_too():
     assert Filter().classify("Buy cheap viagra online, no prescription needed").verdict == "SPAM"
+
+
+def test_it_catches_plain_scams_and_spares_everyday_notes():
+    scams, notes = (
+        [verdict.verdict for verdict in Filter().classify_many(texts)]
+        for texts in (typed.SCAMS, typed.NOTES)
+    )
+    assert scams[0] == "SPAM"
+    assert scams.count("SPAM") >= 0.8 * len(scams)
+    assert "SPAM" not in notes
+
+
+def test_it_was_not_trained_on_those_texts():
+    trained = "".join(path.read_text() for path in WRITTEN.glob("*.jsonl")).lower()
+    assert trained
+    assert not [text for text in typed.SCAMS + typed.NOTES if f'"{text.lower()}"' in trained]
+
+
+def test_sender_facts_are_evidence():
+    def log_odds(name):
+        return Filter().classify(f"From: {name} <a@fernhill.com>\n\n{LETTER}".encode()).log_odds
+
+    assert log_odds("Fernhill") < log_odds("Parcel Desk")
 
 
 def test_headers_give_it_no_evidence():
@@ -64,7 +90,7 @@ def test_textbook_kinds_never_use_it():
 
 
 def test_it_is_small():
-    assert starter.PATH.stat().st_size <= 4_000_000
+    assert starter.PATH.stat().st_size + first_release.STARTER.stat().st_size <= 4_000_000
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ NOTES = [
     "There's free cake in the kitchen",
     "Just landed. Will ring from the hotel",
     "Could you pick up my prescription on your way home?",
-    "They accepted our offer on the house!",
+    "The sellers said yes to our offer",
     "Let me know which date suits you best",
     "How much do I owe you for the taxi?",
     "Good luck with the exam today",

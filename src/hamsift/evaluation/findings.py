@@ -53,7 +53,7 @@ def rows(evaluation: Evaluation) -> list[Row]:
         Row("Unsure", f"{metrics.unsure:,}", f"of {tested:,} verdicts"),
         Row("Also in training", f"{evaluation.seen_in_training:,}", f"of {tested:,} test messages"),
     ]
-    if evaluation.is_online:
+    if evaluation.corrected is not None:
         mistakes = f"of {metrics.fp + metrics.fn:,} mistakes"
         found.append(Row("Put right by one lesson", f"{evaluation.corrected:,}", mistakes))
     return found

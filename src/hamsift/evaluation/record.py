@@ -46,12 +46,9 @@ class Evaluation:
         self.curve: list[CurvePoint] = []
         self.seen_in_training = 0
         """Test messages of which the filter had already learned a copy."""
+        self.is_online = False
         self.corrected: int | None = None
-        """Online, the mistakes whose verdict was right after one lesson."""
-
-    @property
-    def is_online(self) -> bool:
-        return self.corrected is not None
+        """Online with prompt lessons, the mistakes whose verdict was right after one lesson."""
 
     @cached_property
     def metrics(self) -> Metrics:
@@ -71,7 +68,7 @@ class Evaluation:
         return self
 
     def run_online(self, examples: Sequence[Example], *, only_mistakes: bool) -> Self:
-        self.corrected = 0
+        self.is_online, self.corrected = True, 0
         for example in self._watched(examples, "Testing and learning"):
             outcome = self._test(example)
             if outcome.wrong or outcome.unsure or not only_mistakes:
@@ -84,6 +81,7 @@ class Evaluation:
 
     def run_corrections(self, examples: Sequence[Example]) -> Self:
         """The first lessons are not tested: they stand for the mail that a user starts with."""
+        self.is_online = True
         user = Corrections[Example]()
         for number, example in enumerate(self._watched(examples, "Testing and learning")):
             wrong = number >= FIRST_LESSONS and self._test(example).wrong

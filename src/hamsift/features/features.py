@@ -19,6 +19,7 @@ class Features:
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.content = self.whole = self.envelope = Part(0, 0)
+        self.sender = 0
         self._memory = Scratch()
 
     def reserve(self, count: cython.Py_ssize_t) -> cython.int:

@@ -18,7 +18,7 @@ class Scheme(Struct, frozen=True, gc=False):
 
 
 class Packed(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Features without their words: the keys of each part that a lesson teaches, eight bytes each."""
+    """Features without their words: the keys that a lesson teaches, eight bytes each."""
 
     scheme: Scheme
     content: bytes = b""

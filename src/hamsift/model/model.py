@@ -1,11 +1,10 @@
 """A model: the shared layer and a layer for each user, all of one kind."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, Protocol
+from typing import Protocol
 
 from hamsift.features.features import Features
 from hamsift.message import Label
-from hamsift.model.kinds.kind import Kind
 from hamsift.model.layer import Layer
 from hamsift.model.settings import Settings
 from hamsift.model.slots import SLOT_BYTES

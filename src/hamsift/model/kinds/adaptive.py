@@ -5,8 +5,9 @@
 2. takes a gradient step, where `lead` is the log-odds in favour of its label, less the bias:
 
        error       = sigmoid(margin - lead)
-       belief      = sigmoid(lead + surprise), or the share of its sender's lessons that agree
-       correction += ± rate * error * belief * trust / discount * the feature's leverage
+       credence    = exp(lead + surprise), up to 1
+       belief      = (credence + its sender's lessons that agree) / (1 + its sender's lessons)
+       correction += ± rate * error * belief * trust / share * the feature's leverage
 
 3. is remembered: the very same message keeps that verdict, whatever is learned later.
 """
@@ -39,7 +40,7 @@ class Adaptive(Kind):
     default_alpha, default_threshold = 0.05, 0.96
     layered = corrects = True
     longest_run = TUNING.longest_run
-    Undo = Undo
+    undo_type = Undo
 
     scale: Scale
     tuning = cython.declare(object)
@@ -75,7 +76,7 @@ class Adaptive(Kind):
         lead: cython.double = sign * (weights.log_odds() - weights.bias)
         error = _sigmoid(self.tuning.margin - lead)
         belief = self._belief(layer, features, spam, lead)
-        pace = self.scale.of_layer.trust(layer) / self.scale.of_layer.discount(features)
+        pace = self.scale.of_layer.trust(layer) / self.scale.of_layer.share
         layer.count(features, spam, copies)
         step: int64_t = 0
         if layer.history.meet(spam, self.longest_run) and error >= self.tuning.least_error:
@@ -104,7 +105,7 @@ class Adaptive(Kind):
         surprise: cython.double = self.tuning.spam_surprise if spam else self.tuning.ham_surprise
         sender: Slot = layer.table.get(features.sender)[0]
         agreeing: cython.double = sender.spam if spam else sender.ham
-        return max(_sigmoid(lead + surprise), agreeing / max(1.0 * sender.spam + sender.ham, 1))
+        return (exp(min(lead + surprise, 0)) + agreeing) / (1.0 + sender.spam + sender.ham)
 
     @cython.cfunc
     def _step(self, layer: Layer, features: Features, units: int64_t) -> cython.int:

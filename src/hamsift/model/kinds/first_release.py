@@ -10,8 +10,19 @@ from cython.cimports.hamsift.model.kinds.opinion import Opinion, balanced_lesson
 from cython.cimports.hamsift.model.layer import Layer
 from cython.cimports.hamsift.model.weights import Weights
 
-from hamsift.model.kinds.tuning import TUNING
+from hamsift.model.kinds.tuning import Tuning
 
+TUNING = Tuning(
+    bayes=1.35,
+    least_leverage=0.3,
+    length_per_feature=2,
+    least_length=10,
+    envelope_discount=0.7,
+    half_trusted_lessons=10,
+    caution=0.7,
+    lopsided_caution=1.8,
+    cautious_ham_lessons=100,
+)
 STARTER = Path(__file__).with_name("first_starter.bin")
 
 

@@ -18,7 +18,7 @@ cdef struct Constants:
     double half_trusted_lessons, caution, lopsided_caution, cautious_ham_lessons
     double starter_caution, starter_cautious_lessons, starter_lessons
     double ordinary_boost, ordinary_allowance, sureness, sure_lessons
-    double passage_penalty
+    double passage_penalty, lone_passage_penalty
     int passage_features, reported_sender
 
 # Features that are weighed together, and so share a length. Any of its parts may be empty.

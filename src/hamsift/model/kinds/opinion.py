@@ -63,6 +63,7 @@ class Opinion:
         self.alpha = alpha
         as_struct: Constants = asdict(tuning)
         self.tuning = as_struct
+        self.share = 0
         self.rows = Rows()
         self._memory = Scratch()
 

@@ -21,6 +21,6 @@ cdef class Scale:
     cdef int _ask_starter(self, Features features, Py_ssize_t size) except -1
     cdef void _add(self, Group group) noexcept
     cdef double _log_odds(self, Group group) noexcept
-    cdef double _penalty(self) noexcept
+    cdef double _penalty(self, Features features) noexcept
     cdef double _find_worst(self, Features features, Group* worst) noexcept
     cdef int _spare_ordinary(self, Layer layer, Features features) except -1

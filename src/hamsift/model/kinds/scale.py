@@ -47,7 +47,7 @@ class Scale:
         self._find_worst(features, cython.address(content))
         if size_of(content.parts[1]):
             self.weights.passage = content.parts[1]
-            self.weights.passage_penalty = -self._penalty()
+            self.weights.passage_penalty = -self._penalty(features)
         self._add(content)
         self._add(group_of(features.envelope))
         if self.is_guarded and self.weights.log_odds() > 0:
@@ -64,8 +64,11 @@ class Scale:
     def _ask(self, layer: Layer, features: Features, size: cython.Py_ssize_t) -> cython.int:
         """Finds the bias, and each opinion of the first `size` features."""
         self.weights.clear(features.size)
-        lessons: cython.double = balanced_lessons(layer if layer.below is None else layer.below)
-        self.of_starter.share = max(1 - lessons / self.tuning.starter_lessons, 0) * self.uses_starter
+        shared: Layer = layer if layer.below is None else layer.below
+        lessons: cython.double = balanced_lessons(shared)
+        self.of_starter.share = (
+            max(1 - lessons / self.tuning.starter_lessons, 0) * self.uses_starter
+        )
         if self.of_starter.share:
             self._ask_starter(features, size)
             fading: cython.double = 1 + lessons / self.tuning.starter_cautious_lessons
@@ -75,7 +78,8 @@ class Scale:
         self.is_guarded = self.uses_starter and size_of(features.envelope) > 0
         share: cython.double = self.of_layer.discount(features)
         if self.is_guarded:
-            share *= 1 + self.tuning.sureness / (1 + lessons / self.tuning.sure_lessons)
+            sureness: cython.double = self.tuning.sureness * self.of_layer.trust(shared)
+            share *= 1 + sureness / (1 + lessons / self.tuning.sure_lessons)
         self.of_shared.share = 0
         if layer.below is not None:
             self.weights.bias += _ask_layer(self.of_shared, layer.below, features, size, share)
@@ -102,8 +106,10 @@ class Scale:
             total += self.of_starter.log_odds(group)
         return total
 
-    def _penalty(self) -> cython.double:
+    def _penalty(self, features: Features) -> cython.double:
         """Any long text has a passage that looks worse than the rest of it."""
+        if not size_of(features.envelope):
+            return self.tuning.lone_passage_penalty
         return self.tuning.passage_penalty * max(self.of_layer.share, self.of_starter.share)
 
     def _find_worst(self, features: Features, worst: cython.pointer[Group]) -> cython.double:
@@ -115,7 +121,7 @@ class Scale:
         length: cython.Py_ssize_t = size_of(text[0]) + size_of(text[1]) + size_of(text[2])
         if length <= self.tuning.passage_features:
             return 0
-        whole: cython.double = self._log_odds(worst[0]) + self._penalty()
+        whole: cython.double = self._log_odds(worst[0]) + self._penalty(features)
         lead: cython.double = 0
         passage: Group = group_of(features.fields)
         for part in text:

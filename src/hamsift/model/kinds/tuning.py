@@ -25,7 +25,7 @@ class Tuning(Struct, frozen=True):
 
     # The starter
 
-    starter_caution: float = 1.3
+    starter_caution: float = 1.5
     """The log-odds taken off the starter's opinion."""
     starter_cautious_lessons: float = 40.0
     """The number of lessons in each class at which that caution has halved."""
@@ -46,7 +46,10 @@ class Tuning(Struct, frozen=True):
     # Passages
 
     passage_features: int = 128
-    passage_penalty: float = 4.0
+    """About 70 words."""
+    passage_penalty: float = 3.5
+    lone_passage_penalty: float = 7.0
+    """The penalty in a plain text, where no envelope can speak for or against the passage."""
 
     # Learning
 
@@ -57,7 +60,7 @@ class Tuning(Struct, frozen=True):
     """Past this many lessons in a row with one label, a step would only teach that label."""
     spam_surprise: float = 2.0
     ham_surprise: float = 5.0
-    """A lesson that the log-odds oppose by this much is half believed."""
+    """A lesson that the log-odds oppose by this much is still fully believed."""
     remembered_spam: float = 5.0
     remembered_ham: float = -2.0
     """The log-odds that the very message of a lesson is held to."""

@@ -1,5 +1,6 @@
 import pytest
 
+from hamsift import Filter
 from hamsift.features.sender import fails_dmarc, sender_facts
 from hamsift.message import Message, read_message
 
@@ -117,3 +118,17 @@ def test_nothing_agrees_with_a_forged_domain():
 @pytest.mark.parametrize("sender", ["", "Blue Sky", "<>", "a@", "a@...", "a@\ud800"])
 def test_without_a_domain_there_is_nothing_to_compare(sender):
     assert sender_facts(Message("http://a.example", headers=(("from", sender),))) == []
+
+
+def test_naming_the_server_later_makes_old_lessons_passes_count(tmp_path):
+    mail = f"Authentication-Results: mx.home.example; dmarc=pass\n{SHOP}\nYour order".encode()
+
+    def counts_the_pass(spam_filter):
+        return any("dmarc=pass" in item.feature for item in spam_filter.classify(mail).evidence)
+
+    with Filter.open(tmp_path, starter=False) as spam_filter:
+        spam_filter.learn_many([(mail, "ham"), (b"From: x@other.example\n\nWin", "spam")])
+        assert not counts_the_pass(spam_filter)
+        spam_filter.rebuild(authserv_id="mx.home.example")
+    with Filter.open(tmp_path) as spam_filter:
+        assert counts_the_pass(spam_filter)

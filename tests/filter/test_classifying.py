@@ -80,7 +80,14 @@ def test_threads_get_the_same_scores(f):
 
 @pytest.mark.parametrize(
     "options",
-    [{"model": "svm"}, {"alpha": 0}, {"alpha": math.nan}, {"threshold": 1}, {"table_mb": 0}],
+    [
+        {"model": "svm"},
+        {"alpha": 0},
+        {"alpha": math.nan},
+        {"threshold": 1},
+        {"table_mb": 0},
+        {"authserv_id": "mx.example; spf"},
+    ],
 )
 def test_impossible_options_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):

@@ -31,7 +31,7 @@ def site(tmp_path_factory):
             server.transport,
             f"inet:127.0.0.1:{milter}",
             f"unix:{server.folder}/m",
-            settings=server.postfix_logins,
+            settings=server.postfix_logins + "smtpd_authorized_xclient_hosts = 127.0.0.1\n",
         ) as ports,
     ):
         yield SimpleNamespace(
@@ -106,17 +106,52 @@ def test_rescuing_a_mail_from_junk_lets_the_next_one_through(site, reader, store
         assert (len(inbox), len(junk)) == (2, 0)
 
 
+class Witness:
+    """Keeps the last mail that it was asked about."""
+
+    def __init__(self, spam_filter):
+        self.filter, self.carry_out = spam_filter, spam_filter.carry_out
+
+    def classify(self, message, user=None):
+        self.seen = message
+        return self.filter.classify(message)
+
+
+@pytest.mark.parametrize(
+    ("posing_as", "greeting", "copies", "is_from_outside"),
+    [
+        ("NAME=out.shop.example ADDR=203.0.113.5", "mail.shop.example", [], True),
+        ("NAME=[UNAVAILABLE] ADDR=203.0.113.5", "[10.0.0.1]", ["other@example.test"], True),
+        ("NAME=out.shop.example ADDR=203.0.113.5", "odd (name) by x;", [], True),
+        ("NAME=out.shop.example ADDR=IPV6:2001:db8::5", "mail.shop.example", [], True),
+        ("NAME=localhost ADDR=127.0.0.1", "client.test", [], False),
+    ],
+)
+def test_the_stored_copy_gets_the_verdict_of_its_delivery(
+    site, reader, trained, posing_as, greeting, copies, is_from_outside
+):
+    earlier = "Received: from app (app [198.51.100.7]) by out.shop.example with SMTP id 7; today\n"
+    mail, witness = mails.crlf(mails.spam(headers=earlier)), Witness(trained)
+    with open_doors(witness, *site.flags), reader.connect() as client:
+        client.ehlo()
+        assert client.docmd("XCLIENT", posing_as)[0] == 220  # Postfix takes our word for it.
+        client.ehlo(greeting)
+        client.sendmail(SENDER, [reader.address, *copies], mail)
+        _, (stored,) = reader.folders(1)
+
+    assert b"with LMTP" in stored
+    trained.learn(stored, "ham")  # So that each of its features weighs in the score.
+    delivered, later, sent = (
+        trained.classify(raw).log_odds for raw in (witness.seen, stored, mail)
+    )
+    assert delivered == later
+    assert (sent != later) == is_from_outside
+
+
 def test_the_delivered_and_the_moved_copy_are_one_lesson(site, reader, trained):
-    class Witness:
-        def classify(self, message, user=None):
-            self.seen = message
-            return trained.classify(message)
-
-        carry_out = trained.carry_out
-
     mail, witness = (
         mails.spam(subject="folded\n\tover =?utf-8?q?tw=C3=B6?= lines") + b".dot\n",
-        Witness(),
+        Witness(trained),
     )
     with open_doors(witness, *site.flags):
         reader.send(mail)

@@ -15,6 +15,8 @@ class Scheme(Struct, frozen=True, gc=False):
     whole: bool = True
     """Whether the content as a whole is a feature too."""
     version: int = FEATURES_VERSION
+    authserv_id: str = ""
+    """The mail server whose word counts that a sender passed its checks."""
 
 
 class Packed(Struct, frozen=True, omit_defaults=True, gc=False):

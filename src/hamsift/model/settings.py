@@ -1,5 +1,6 @@
 """The settings of a filter. The library's keywords and the commands' flags are made from these."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -35,6 +36,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     starter: Annotated[bool, About("begin from the starter model", own=True)] = True
     per_user: Annotated[bool, About("keep a layer for each user")] = False
     table_mb: Annotated[int, About("the most memory that the shared table may take, in MB")] = 128
+    authserv_id: Annotated[str, About("your mail server's name in Authentication-Results")] = ""
 
     def __post_init__(self) -> None:
         for name, about in ABOUT.items():
@@ -44,6 +46,7 @@ class Settings(Struct, frozen=True, kw_only=True):
             (1e-6 <= self.alpha <= 1e6, "alpha must be from 0.000001 to 1000000"),
             (0 < self.threshold < 1, "threshold must be a probability above 0 and below 1"),
             (1 <= self.table_mb <= MAX_TABLE_MB, f"table_mb must be from 1 to {MAX_TABLE_MB}"),
+            (re.fullmatch(r"[\w.-]{0,80}", self.authserv_id), "authserv_id must be one host name"),
             (self.kind.layered or not self.per_user, "per-user layers need the adaptive model"),
         ):
             if not holds:
@@ -67,7 +70,12 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     @property
     def scheme(self) -> Scheme:
-        return Scheme(self.tokenizer, distinct=self.kind.distinct, whole=self.kind.corrects)
+        return Scheme(
+            self.tokenizer,
+            distinct=self.kind.distinct,
+            whole=self.kind.corrects,
+            authserv_id=self.authserv_id,
+        )
 
     def new_kind(self) -> Kind:
         return self.kind(self.alpha, self.uses_starter)

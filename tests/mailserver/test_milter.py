@@ -13,6 +13,7 @@ import pytest
 
 from hamsift import Filter
 from hamsift.mailserver.points import rate
+from tests.features.test_extract import named
 from tests.mailserver import mails
 from tests.mailserver.doors import BrokenFilter, exchange, open_doors
 from tests.mailserver.servers import PASSWORD, dovecot, postfix, program
@@ -140,12 +141,9 @@ def test_the_stored_copy_gets_the_verdict_of_its_delivery(
         _, (stored,) = reader.folders(1)
 
     assert b"with LMTP" in stored
-    trained.learn(stored, "ham")  # So that each of its features weighs in the score.
-    delivered, later, sent = (
-        trained.classify(raw).log_odds for raw in (witness.seen, stored, mail)
-    )
-    assert delivered == later
-    assert (sent != later) == is_from_outside
+    assert named(witness.seen) == named(stored)
+    assert trained.classify(witness.seen).log_odds == trained.classify(stored).log_odds
+    assert (named(mail) != named(stored)) == is_from_outside
 
 
 def test_the_delivered_and_the_moved_copy_are_one_lesson(site, reader, trained):

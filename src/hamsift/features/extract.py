@@ -165,7 +165,7 @@ class Extractor:
             self._read_field(field, _undated(name, value))
         self.facts.clear()
         if self.sender_facts:
-            facts = sender_facts(message)
+            facts = sender_facts(message, self.features.scheme.authserv_id)
             for fact in facts + combined(facts, message):
                 self._add_fact(fact)
         if not is_forged and (address := sender_address(message)):

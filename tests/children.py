@@ -63,7 +63,7 @@ def killed_at_call(step, work):
 def as_nobody():
     """For a child. Root may read and write anything, so it gives that up, having imported all."""
     if os.geteuid() == 0:
-        for module in "filter.backup", "filter.upkeep", "model.export":
+        for module in "filter.backup", "filter.background", "model.export":
             __import__(f"hamsift.{module}")
         __import__("hamsift").Filter().classify("the starter")
         os.setgid(NOBODY)

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
-from hamsift.cluster.feedback import FeedbackQueue
+from hamsift.cluster.feedback import KafkaQueue
 from hamsift.cluster.kafka import DAY_MS, Kafka
 from hamsift.errors import InputError, TooLargeError
 from hamsift.filter import Forget, Learn
@@ -14,7 +14,7 @@ from tests.cluster.processes import ends, records_of
 
 @pytest.fixture
 def queue(brokers, topic):
-    with closing(FeedbackQueue(Kafka(brokers), topic)) as opened:
+    with closing(KafkaQueue(Kafka(brokers), topic)) as opened:
         yield opened
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -63,20 +64,29 @@ def test_nobody_waits_for_a_backup_that_stands_still(f, location, path, monkeypa
     def after_the_first_page(losses, entries):
         yield from among(losses, entries)
         monkeypatch.undo()
-        with Engine.open(location) as other:
-            other.learn(PAIRS[3][0], "ham" if PAIRS[3][1] == "spam" else "spam")
-            other.forget(PAIRS[250][0])
+        with closing(Engine.open(location)) as other:
+            for text, _ in PAIRS[2], PAIRS[250]:
+                other.forget(text)
+            other.learn(PAIRS[3][0], "ham" if PAIRS[3][1] == "spam" else "spam", id="now named")
             if disturbance == "checkpoint":
                 other.checkpoint()
             if disturbance == "import":
                 other.learn_many(sorted(chatter(400, seed=1), key=lambda pair: pair[1]))
-            other._closing_backlog = float("inf")
+            other._upkeep.close(hurry=True)
 
     monkeypatch.setattr(backup.Losses, "lessons_among", after_the_first_page)
-    f.backup(path)
+    saved = f.backup(path)
     f.refresh() if disturbance == "none" else f.rebuild()
     lessons = sorted((it.message.text, it.label) for it in f.lessons())
     assert restored(path) == (lessons, f.score_many(PROBES))
+    assert saved.spam_lessons + saved.ham_lessons == len(lessons)
+
+
+def test_a_backup_of_a_store_that_began_anew_keeps_the_one_before(f, path):
+    for kept in "before-damage", "before-damage-2":
+        f.backup(path)
+        Filter().backup(path)
+        assert restored(path.with_name(f"last.zip.{kept}"))[0] == sorted(PAIRS)
 
 
 def test_a_killed_backup_leaves_no_part_of_itself(f, path):
@@ -88,7 +98,7 @@ def test_a_killed_backup_leaves_no_part_of_itself(f, path):
 
 
 def test_a_killed_restore_leaves_the_whole_store_or_none(location, path, monkeypatch):
-    monkeypatch.setattr("hamsift.store.redis_checkpoints.LEASE_SECONDS", 0.2)
+    monkeypatch.setattr("hamsift.store.redis_drafts.LEASE_SECONDS", 0.2)
     source = Filter()
     source.learn_many(SIX)
     source.backup(path)

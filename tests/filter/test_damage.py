@@ -194,3 +194,94 @@ def test_a_full_disk_stops_neither_classifying_nor_a_backup(taught, tmp_path, af
     Filter.restore(tmp_path / "backup", tmp_path / "copy")
     assert pairs_in(tmp_path / "copy") == pairs
     assert pairs_in(taught) == [*pairs, ("room again", "ham")]
+
+
+@pytest.mark.parametrize("mended_by", ["forget", "repair"])
+def test_the_later_copies_of_a_damaged_lesson_are_not_left_behind(taught, mended_by):
+    with Filter.open(taught) as f:
+        f.learn_many([("three times", "spam")] * 3)
+        f.rebuild()
+        stores.damage_lesson(taught, 601)
+        if mended_by == "repair":
+            assert repaired(taught, "1 damaged") == PAIRS + [("three times", "spam")] * 2
+        assert f.forget("three times")
+    assert pairs_in(taught) == PAIRS
+
+
+def test_repair_keeps_the_later_label_of_a_lesson_that_was_taught_twice(taught):
+    stores.remove_index(taught)
+    text, label = PAIRS[0][0], "ham" if PAIRS[0][1] == "spam" else "spam"
+    with Filter.open(taught) as f:
+        f.learn(text, label)
+    check(taught, repair=True)
+    assert pairs_in(taught) == [*PAIRS[1:], (text, label)]
+
+
+def test_repair_leaves_the_model_alone_when_there_is_no_lesson_to_save(taught):
+    stores.remove_lessons(taught, 1, 600)
+    with pytest.raises(StoreError, match="no lesson left"):
+        check(taught, repair=True)
+    with Filter.open(taught) as f:
+        assert f.score_many(PROBES) == scores_of(PAIRS)
+
+
+def test_a_state_that_is_behind_its_log_is_found_and_mended(taught):
+    if "://" in taught:
+        client, prefix = stores.redis_of(taught)
+        client.hset(f"{prefix}:state", "head", 500)
+    else:
+        [(state,)] = stores.run_sql(taught, "SELECT value FROM properties WHERE name = 'state'")
+        wrong = state.replace(b'"head":600', b'"head":500')
+        stores.run_sql(taught, "UPDATE properties SET value = ? WHERE name = 'state'", wrong)
+    assert repaired(taught, "its state") == PAIRS
+
+
+@folder_only
+def test_repair_saves_lessons_that_span_several_pages(taught):
+    long = [(f"long{size} " * size, "ham") for size in (1800, 2000, 3500, 20_000)]
+    with Filter.open(taught) as f:
+        for pair in long:
+            f.learn(*pair)
+    stores.overwrite(Path(taught, "lessons.sqlite"), 0, bytes(200))
+    assert repaired(taught, "") == PAIRS + long
+
+
+@folder_only
+def test_lessons_in_a_damaged_write_ahead_log_are_found_and_saved(taught):
+    more = chatter(20, seed=1)
+
+    def crash():
+        f = Filter.open(taught)
+        for pair in more:
+            f.learn(*pair)
+        os._exit(0)
+
+    killed_at_call(0, crash)
+    stores.overwrite(Path(taught, "lessons.sqlite-wal"), 32 + 16, bytes(8))
+    assert repaired(taught, "lessons.sqlite-wal") == PAIRS + more
+
+
+@folder_only
+def test_a_repair_that_fails_leaves_the_store_as_it_was(taught, monkeypatch):
+    log = Path(taught, "lessons.sqlite")
+    stores.overwrite(log, log.read_bytes().index(PAIRS[300][0].encode()) // 16384 * 16384, bytes(9))
+    before = {path: path.read_bytes() for path in Path(taught).iterdir()}
+    monkeypatch.setattr("hamsift.store.sqlite._insert", lambda *_: os.write(-1, b""))
+    with pytest.raises(StoreError):
+        check(taught, repair=True)
+    assert {
+        path: path.read_bytes() for path in Path(taught).iterdir() if path.stat().st_size
+    } == before
+
+
+@folder_only
+@pytest.mark.parametrize("harm", ["overwritten", "cut"])
+def test_a_filter_stops_using_a_checkpoint_that_is_damaged_under_it(taught, harm):
+    def use():
+        with Filter.open(taught) as f:
+            [path] = Path(taught).glob("model-*")
+            os.truncate(path, 100) if harm == "cut" else stores.damage_checkpoint(taught)
+            f.refresh()
+            return f.score_many(PROBES)
+
+    assert in_child(use) == scores_of(PAIRS)

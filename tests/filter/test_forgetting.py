@@ -69,6 +69,33 @@ def test_a_server_mends_its_model_by_itself(mails, location, tmp_path):
         eventually(lambda: f.refresh() or as_good(errors(f, mails), errors(fresh, mails)))
 
 
+@pytest.mark.parametrize("end", ["close", "kill"])
+def test_a_server_that_stops_before_it_has_mended_leaves_no_harm(mails, tmp_path, monkeypatch, end):
+    monkeypatch.setattr("hamsift.filter.background.TEND_SECONDS", 3600)
+    f = Filter.open(tmp_path)
+    victims = mislead(f, mails, "ham")
+    f.follow()
+    for mail in victims:
+        f.forget(mail)
+    f.__exit__(KeyboardInterrupt if end == "kill" else None)
+    with Filter.open(tmp_path) as f:
+        measured = errors(f, mails)
+        f.rebuild()
+        assert measured == errors(f, mails)
+
+
+def test_mending_one_users_layer_reads_only_that_users_lessons(monkeypatch):
+    f = Filter(per_user=True, starter=False)
+    f.learn_many(chatter(300))
+    f.learn_many(chatter(30, seed=1), user="ann")
+    monkeypatch.setattr("hamsift.filter.replay.entries", None)
+    build = f.scorer().follower.state.build
+    for text, label in chatter(30, seed=1) * 2:
+        f.learn(text, OTHER[f.lesson(text, user="ann").label], user="ann")
+        assert not f.scorer().follower.model.skewed_layers(), label
+    assert f.scorer().follower.state.build != build
+
+
 def test_readers_get_their_turn_between_the_forgets_of_one_batch():
     pairs = chatter(1000)
     f = Engine(model="multinomial")

@@ -5,6 +5,7 @@ from msgspec import structs
 
 from hamsift import Filter, InputError
 from hamsift.features.extract import Extractor
+from hamsift.features.scheme import Scheme
 from hamsift.filter import Engine, Learn
 from hamsift.message import Message
 from tests.cli.running import output
@@ -61,3 +62,16 @@ def test_learn_many_leaves_the_callers_objects_alone():
     for user in "ann", "bob":
         assert f.learn_many(requests, user=user).added == 3
     assert [structs.asdict(request) for request in requests] == before
+
+
+@pytest.mark.parametrize("scheme", [Scheme(version=0), Scheme("whitespace")])
+def test_features_of_another_scheme_block_no_rebuild_and_are_forgotten_without_one(
+    location, scheme
+):
+    features = Extractor(scheme).read("free money").pack()
+    with Engine.open(location) as f:
+        f.teach([Learn(Message(), "spam", "d", "d", features=features)])
+        f.rebuild()
+        follower = f.scorer().follower
+        assert f.forget(id="d")
+        assert (f.scorer().follower, f.status().features) == (follower, 0)

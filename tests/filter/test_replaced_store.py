@@ -54,7 +54,7 @@ def test_an_empty_store_in_its_place_is_not_adopted(location, backup, caplog):
         for work in running.refresh, running.rebuild, lambda: running.learn("more", "spam"):
             with pytest.raises(UnavailableError, match="began empty"):
                 work()
-        running._refresh_at = 0
+        running._upkeep._refresh_at = 0
         assert running.score_many(PROBES) == scores
         assert "began empty" in caplog.text
         Filter.restore(backup, location)

@@ -3,7 +3,8 @@
 import pytest
 
 from hamsift import Filter, InputError
-from hamsift.filter import publishing
+from hamsift.filter import rebuilding
+from hamsift.filter.replica import Replica
 from hamsift.model.settings import ABOUT
 from tests.examples import PROBES, chatter
 
@@ -13,7 +14,7 @@ PITCH = "WINNER! You have won a guaranteed £1000 cash prize. Call 09061234567 n
 
 @pytest.mark.parametrize("options", [{}, {"alpha": 0.3}, {"tokenizer": "whitespace"}])
 def test_a_threshold_that_is_set_during_a_rebuild_holds(location, monkeypatch, options):
-    replay = publishing.replay
+    replay = rebuilding.replay
 
     def interrupted(*arguments):
         monkeypatch.undo()
@@ -23,7 +24,7 @@ def test_a_threshold_that_is_set_during_a_rebuild_holds(location, monkeypatch, o
 
     with Filter.open(location) as f, Filter.open(location) as other:
         f.learn_many(chatter(50))
-        monkeypatch.setattr(publishing, "replay", interrupted)
+        monkeypatch.setattr(rebuilding, "replay", interrupted)
         f.rebuild(**options)
         other.refresh()
         with Filter.open(location) as new:
@@ -36,7 +37,7 @@ def test_a_rebuild_that_is_cut_short_after_its_change_of_settings_is_finished(
 ):
     with Filter.open(location) as f, monkeypatch.context() as patch:
         f.learn_many(chatter(50))
-        patch.setattr(publishing, "publish", lambda *_: 1 / 0)
+        patch.setattr(rebuilding, "publish", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             f.rebuild(model="bernoulli")
     expected = Filter(model="bernoulli")
@@ -72,3 +73,36 @@ def test_layers_stay_on_while_users_have_lessons(off):
 
 def test_help_lists_every_option():
     assert all(f"{name}=" in Filter.__doc__ for name in ABOUT)
+
+
+def test_a_users_lesson_that_comes_as_layers_are_turned_off_keeps_them_on(location, monkeypatch):
+    change_settings = rebuilding.change_settings
+
+    def too_late(*arguments):
+        monkeypatch.undo()
+        other.learn(LETTER, "ham", user="ann")
+        change_settings(*arguments)
+
+    with Filter.open(location, per_user=True) as f, Filter.open(location) as other:
+        monkeypatch.setattr(rebuilding, "change_settings", too_late)
+        with pytest.raises(InputError, match="users"):
+            f.rebuild(per_user=False)
+        assert f.forget(LETTER, user="ann")
+
+
+def test_a_lesson_taught_during_a_rebuild_is_never_missing_from_it(location, monkeypatch):
+    publish, adopt, seen = rebuilding.publish, Replica._adopt, []
+
+    def slowly(*arguments):
+        f.learn(LETTER, "spam")
+        publish(*arguments)
+
+    def watched(replica, follower):
+        seen.append(follower.model.lessons())
+        adopt(replica, follower)
+
+    with Filter.open(location) as f:
+        monkeypatch.setattr(rebuilding, "publish", slowly)
+        monkeypatch.setattr(Replica, "_adopt", watched)
+        f.rebuild()
+    assert set(seen) == {(1, 0)}

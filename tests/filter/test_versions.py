@@ -11,6 +11,8 @@ from hamsift.filter import Engine
 from hamsift.filter.checking import check
 from hamsift.model import checkpoint
 from hamsift.store import records, store_at
+from hamsift.store.entries import SettingsChange
+from hamsift.store.protocol import Edit
 from tests.examples import PROBES, chatter
 from tests.stores import run_sql
 
@@ -69,3 +71,12 @@ def test_an_entry_of_an_unknown_type_is_not_repaired_away(tmp_path):
     with pytest.raises(StoreError, match="newer hamsift"):
         check(tmp_path, repair=True)
     assert run_sql(tmp_path, "SELECT record FROM texts") == [(record,)]
+
+
+def test_a_kind_of_a_newer_version_is_not_taken_for_damage(location):
+    with Filter.open(location) as running, closing(store_at(location)) as store:
+        store.commit(Edit(store.state(), appended=[SettingsChange({"model": "new kind"})]))
+        for work in running.refresh, lambda: check(location, repair=True):
+            with pytest.raises(StoreError, match="newer hamsift"):
+                work()
+        assert store.state().settings["model"] == "new kind"

@@ -15,7 +15,7 @@ from hamsift.filter.checking import check
 from tests.children import as_nobody, in_child, killed_at_call
 from tests.cluster.services import need, new_redis_location, private_services
 from tests.formats.released import FORMAT_1, LESSONS, MAIL, lessons_of, load_into_redis
-from tests.stores import redis_of, remove_lessons, remove_store
+from tests.stores import overwrite, redis_of, remove_lessons, remove_store
 
 
 def put_format_1(location):
@@ -26,7 +26,7 @@ def put_format_1(location):
 
 
 def test_it_survives_kill_9_at_any_step(location, monkeypatch):
-    monkeypatch.setattr("hamsift.store.redis_checkpoints.LEASE_SECONDS", 0.05)
+    monkeypatch.setattr("hamsift.store.redis_drafts.LEASE_SECONDS", 0.05)
     kills = 0
     while True:
         put_format_1(location)
@@ -114,3 +114,12 @@ def test_root_leaves_the_migrated_files_to_the_stores_owner(tmp_path):
         os.chown(path, 65534, 65534)
     with Filter.open(store):
         assert {path.stat().st_uid for path in store.iterdir()} == {65534}
+
+
+def test_repair_saves_the_records_of_format_1_too(tmp_path):
+    put_format_1(str(tmp_path / "store"))
+    Filter.open(tmp_path / "store").close()
+    overwrite(tmp_path / "store" / "lessons.sqlite", 0, bytes(200))
+    check(tmp_path / "store", repair=True)
+    with Filter.open(tmp_path / "store") as f:
+        assert lessons_of(f) == LESSONS

@@ -7,6 +7,7 @@ import pytest
 from hamsift.message import MAX_MESSAGE_BYTES
 from hamsift.service.app import HELD_BYTES
 from hamsift.service.exchange import BodyReader, Incoming, Refusal
+from hamsift.service.parser import RequestParser
 from hamsift.service.schema import MAX_BATCH_BYTES
 from tests.service.examples import AS_JSON, AS_MAIL, mail
 from tests.service.wire import BODY, connect, head, reply
@@ -109,3 +110,18 @@ def test_bodies_that_were_answered_or_refused_leave_the_budget_whole(server):
     for _ in range(HELD_BYTES // len(not_json) + 2):
         refusal = server.client.post("/v1/classify", content=not_json, headers=AS_JSON)
         assert refusal.status_code == 400
+
+
+def test_the_framing_of_chunks_counts_towards_a_limit_too(monkeypatch):
+    monkeypatch.setattr("hamsift.service.parser.MAX_REQUEST_BYTES", 100_000)
+    parser = RequestParser()
+    parser.feed(b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n")
+    for _ in range(101):
+        parser.feed(b"1;%b\r\nx\r\n" % (b"e" * 1000))
+    assert parser.fault.reply.status == 413
+
+
+def test_a_client_of_http_1_0_is_not_told_to_continue():
+    parser = RequestParser()
+    parser.feed(b"POST / HTTP/1.0\r\nContent-Length: 5\r\nExpect: 100-continue\r\n\r\n")
+    assert not parser.requests[0].awaits_continue()

@@ -10,7 +10,7 @@ import pytest
 from hamsift import Filter, StoreError
 from hamsift.errors import UnavailableError
 from hamsift.filter import Engine, Learn
-from hamsift.filter.teaching import Teacher, Teaching
+from hamsift.filter.teaching import Teaching, Terms
 from hamsift.store import Lesson, store_at
 from hamsift.store.protocol import Move
 from tests.examples import PROBES, SIX, chatter
@@ -236,8 +236,8 @@ def test_positions_move_with_their_lessons_or_not_at_all(location):
 )
 def test_an_edit_holds_only_while_what_it_saw_is_unchanged(location, meanwhile, holds):
     with opened(location) as f, closing(store_at(location)) as store:
-        teacher = Teacher(f.settings, f.settings, "library")
-        edit = Teaching(store, teacher, [Learn.of("mine", "spam")]).edit
+        terms = Terms(f.settings, f.settings, "library")
+        edit = Teaching(store, terms, [Learn.of("mine", "spam")]).edit
         meanwhile(f)
         assert bool(store.commit(edit)) == holds
         assert ("spam" in [lesson.label for lesson in f.lessons()]) == holds

@@ -16,7 +16,7 @@ import pytest
 from hamsift import Filter, InputError, StoreError, UnavailableError
 from hamsift.features.extract import Extractor
 from hamsift.filter import Engine
-from hamsift.filter.filter import REFRESH_SECONDS
+from hamsift.filter.upkeep import REFRESH_SECONDS
 from hamsift.message import Message
 from hamsift.store import store_at
 from tests.examples import PROBES, SIX, chatter
@@ -283,7 +283,7 @@ def test_an_outside_reader_holds_up_no_change_and_the_text_goes_once_it_has_left
 
 
 def test_nobody_waits_for_ever_for_a_rebuild_that_stands_still(store, monkeypatch):
-    monkeypatch.setattr("hamsift.filter.publishing.LOCK_SECONDS", 0.1)
+    monkeypatch.setattr("hamsift.store.protocol.LOCK_SECONDS", 0.1)
     expected = scores(store)
     [checkpoint] = store.glob("model-*")
     checkpoint.unlink()

@@ -16,8 +16,8 @@ from hamsift.errors import UnavailableError
 from hamsift.filter import Engine
 from hamsift.filter.opening import open_store
 from hamsift.model.settings import Settings
-from hamsift.store import redis_checkpoints, store_at
-from hamsift.store.protocol import Checkpoint, Contents
+from hamsift.store import redis_drafts, store_at
+from hamsift.store.protocol import CheckpointInfo, Contents
 from tests.cluster.processes import running
 from tests.cluster.services import need, new_redis_location, private_services
 from tests.examples import PROBES, SIX, chatter
@@ -219,21 +219,23 @@ def test_a_damaged_checkpoint_is_made_again(url, client, damage):
 
 
 def test_the_lease_lasts_as_long_as_its_holder(store, location, monkeypatch):
-    monkeypatch.setattr(redis_checkpoints, "LEASE_SECONDS", 1)
+    monkeypatch.setattr(redis_drafts, "LEASE_SECONDS", 1)
     with closing(store_at(location)) as other:
         with store.locked(5):
             time.sleep(1.5)
-            with other.locked(0) as held:
-                assert not held
-        with other.locked(0) as held:
-            assert held
+            with pytest.raises(UnavailableError, match="locked"), other.locked(0):
+                pass
+        with other.locked(0):
+            pass
 
 
 def test_one_whose_lease_lapsed_cannot_write_a_checkpoint(url, client):
     with closing(open_store(url, Settings())) as store, store.locked(5):
         client.delete("hamsift:lease")
         with pytest.raises(UnavailableError, match="taken over"):
-            store.save_checkpoint(store.state(), Checkpoint(0, "", (1, 1)), [memoryview(b"late")])
+            store.save_checkpoint(
+                store.state(), CheckpointInfo(0, "", (1, 1)), [memoryview(b"late")]
+            )
         assert store.state().checkpoint is None
 
 
@@ -290,5 +292,8 @@ def test_a_lesson_is_acknowledged_only_once_a_replica_has_it(url, client, monkey
             os.kill(replica_id, signal.SIGCONT)
         f.learn("win free money prize", "spam")
         replica.replicaof("NO", "ONE")
+        eventually(lambda: "online" not in str(client.info("replication")))
+        with pytest.raises(UnavailableError, match="no replica has confirmed"):
+            f.learn("only the old primary has this", "spam")
         with Engine.open(replica_url, create=False) as promoted:
             assert promoted.status().spam_lessons == 4

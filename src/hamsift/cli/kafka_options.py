@@ -11,7 +11,7 @@ from hamsift.errors import InputError
 if TYPE_CHECKING:
     from threading import Event
 
-    from hamsift.cluster.feedback import FeedbackQueue
+    from hamsift.cluster.feedback import KafkaQueue
     from hamsift.cluster.kafka import Kafka
 
 
@@ -55,13 +55,13 @@ def kafka(args: Namespace) -> "Kafka":
     return Kafka(args.kafka, read_settings(Path(args.kafka_config)) if args.kafka_config else {})
 
 
-def feedback_queue(args: Namespace) -> "FeedbackQueue | None":
+def feedback_queue(args: Namespace) -> "KafkaQueue | None":
     """Its client has threads of its own, so make it after any fork."""
     if args.kafka is None:
         return None
-    from hamsift.cluster.feedback import FeedbackQueue
+    from hamsift.cluster.feedback import KafkaQueue
 
-    return FeedbackQueue(kafka(args), args.feedback_topic)
+    return KafkaQueue(kafka(args), args.feedback_topic)
 
 
 def read_settings(path: Path) -> dict[str, str]:

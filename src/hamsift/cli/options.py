@@ -91,7 +91,7 @@ def open_filter(args: Namespace, *, create: bool, interface: str = "cli") -> "En
     if not (create or named_store(args) or os.access(location, os.F_OK)):
         return Engine(**filter_options(args))
     engine = Engine.open(location, create=create, **filter_options(args))
-    engine.interface = interface
+    engine.set_interface(interface)
     return engine
 
 

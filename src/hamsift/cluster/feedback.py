@@ -12,7 +12,7 @@ from hamsift.errors import UnavailableError
 from hamsift.filter import Forget, Learn
 
 
-class FeedbackQueue:
+class KafkaQueue:
     """For one event loop. UnavailableError means that the broker may or may not have the event."""
 
     def __init__(self, kafka: Kafka, topic: str) -> None:

@@ -1,20 +1,21 @@
 """Finds the damage in a store, and saves all that can be saved."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 from msgspec import Struct, structs
 
 from hamsift.errors import StoreError
-from hamsift.filter import publishing
 from hamsift.filter.follower import Follower, settings_of
 from hamsift.filter.opening import open_store
+from hamsift.filter.publishing import NewerModelError
+from hamsift.filter.rebuilding import rebuild
 from hamsift.model import checkpoint
 from hamsift.model.settings import Settings
 from hamsift.plumbing.batches import batched
-from hamsift.store import Lesson, Location, Store, is_redis, path_of, store_at
+from hamsift.store import Lesson, Location, Store, is_export, store_at
 from hamsift.store.entries import Retraction, lasts
-from hamsift.store.indexing import NAMES_AT_ONCE, Survey
+from hamsift.store.indexing import NAMES_AT_ONCE, Comparison
 from hamsift.store.protocol import Contents, DamagedStoreError, Edit, Erasure, Remains
 from hamsift.store.scanning import entries
 
@@ -28,7 +29,7 @@ class Findings(Struct):
 
 def check(location: Location, *, repair: bool = False) -> Findings:
     """Without `repair` it changes nothing. The store may be in use meanwhile."""
-    if not is_redis(location) and path_of(location).is_file():
+    if is_export(location):
         open_store(location, None).close()  # Opening an export checks all of it.
         return Findings()
     with closing(store_at(location)) as store:
@@ -47,11 +48,13 @@ def _check_entries(store: Store, repair: bool) -> Findings:
         raise DamagedStoreError(store.name, "; ".join(faults))
     state = store.state()
     settings_of(store, state)
-    survey = Survey(store)
-    unindexed = list(survey.unindexed())
-    stray, losses = survey.stray(), survey.losses
-    lost = {number for _, number in stray}.difference(losses.damaged)
-    losses.missing = store.missing() if state.indexed else len(lost)
+    state, last = store.read(2**62, 1, backwards=True)
+    if max([state.checkpoint_number, *(entry.number for entry in last)]) > state.head:
+        raise DamagedStoreError(store.name, "its state is behind its log")
+    comparison = Comparison(store)
+    unindexed = list(comparison.unindexed())
+    stray, losses = comparison.stray(), comparison.losses
+    losses.missing = store.missing() if state.indexed else comparison.lessons_lost(stray)
     findings = Findings(losses.readable)
     if losses:
         findings.damage.append(f"the log has {losses}")
@@ -60,11 +63,14 @@ def _check_entries(store: Store, repair: bool) -> Findings:
     if not losses and (fault := _fault_of_model(store)):
         findings.damage.append(fault)
     if repair and findings.damage:
+        if losses.unreadable > 1 and not losses.readable:
+            raise _nothing_to_save(store)
         for some in batched(unindexed, NAMES_AT_ONCE):
             store.reindex(some, [])
         for some in batched(stray, NAMES_AT_ONCE):
             store.reindex([], some)
         _erase(store, losses.damaged)
+        _mend_copies(store)
         store.recount(missing=0)
         if losses:
             findings.repairs.append(f"gave up {losses}: an earlier backup may have them")
@@ -78,9 +84,7 @@ def _fault_of_model(store: Store) -> str | None:
         return None  # The next process to open the store makes its own.
     follower = Follower.load(store)
     counts = Counter(
-        (entry.user, entry.label)
-        for entry in entries(store)
-        if isinstance(entry, Lesson) and lasts(entry) and entry.copy
+        (entry.user, entry.label) for entry in entries(store) if lasts(entry) and entry.adds_counts
     )
     after = store.state()
     if follower is None and after.checkpoint == before.checkpoint:
@@ -93,23 +97,58 @@ def _fault_of_model(store: Store) -> str | None:
     return None
 
 
-def _erase(store: Store, numbers: list[int]) -> None:
-    erased = [Erasure(number, (), None) for number in numbers]
-    while erased and not store.commit(Edit(store.state(), erased=erased, appended=[Retraction()])):
-        pass
+def _erase(store: Store, damaged: list[int]) -> None:
+    _commit(store, [Erasure(number, (), None) for number in damaged], [])
+
+
+def _mend_copies(store: Store) -> None:
+    """Leaves each lesson with one first record.
+
+    Without the index, it may have been taught twice: the later stands. If its first record is
+    lost, its later copies move up.
+    """
+    numbers: dict[int, list[int]] = {}
+    replaced, orphans = [], defaultdict(list)
+    for lesson in filter(lasts, entries(store)):
+        key = hash((lesson.id, lesson.user))
+        if lesson.copy == 1:
+            replaced += numbers.get(key, [])
+            numbers[key] = []
+        if key in numbers:
+            numbers[key].append(lesson.number)
+        else:
+            orphans[key].append(lesson)
+    replaced += [it.number for key in orphans.keys() & numbers.keys() for it in orphans.pop(key)]
+    stale = filter(lasts, store.fetch(replaced))
+    _commit(store, [Erasure(it.number, it.names, None) for it in stale], [])
+    for group in orphans.values():
+        kept = [lesson for lesson in group if lesson.adds_counts] or group[:1]
+        promoted = [structs.replace(it, copy=copy, number=0) for copy, it in enumerate(kept, 1)]
+        _commit(store, [Erasure(it.number, it.names, None) for it in group], promoted)
+
+
+def _commit(store: Store, erased: list[Erasure], lessons: list[Lesson]) -> None:
+    """The retraction has no lesson, which has every process replay the log."""
+    while erased:
+        if store.commit(Edit(store.state(), erased=erased, appended=[Retraction(), *lessons])):
+            return
 
 
 def _salvage(store: Store, findings: Findings) -> None:
     with store.remains() as remains:
+        if remains.checkpoint and not next(remains.lessons(), None):
+            raise _nothing_to_save(store)
         settings = _last_settings(store, remains, findings)
         contents = Contents(
             structs.asdict(settings), remains.head, remains.lessons(), remains.positions
         )
         contents.token = remains.token
         store.replace(contents, overwrite=True)
+    _mend_copies(store)
     findings.lessons = store.state().lessons
-    expected = f" of {remains.state.lessons:,}" if remains.state and remains.state.indexed else ""
-    findings.repairs.append(f"saved {findings.lessons:,}{expected} lessons into a new log")
+    known = remains.state and remains.state.indexed and remains.state.lessons
+    expected = f"{known:,}" if known else "an unknown number of"
+    findings.repairs.append(f"saved {findings.lessons:,} of {expected} lessons into a new log")
     if remains.kept_at:
         findings.repairs.append(
             f"moved the damaged log to {remains.kept_at}: it holds text, so delete it when done"
@@ -117,17 +156,25 @@ def _salvage(store: Store, findings: Findings) -> None:
     _rebuild(store, findings)
 
 
+def _nothing_to_save(store: Store) -> StoreError:
+    """An empty store must not take the place of a model that may still work."""
+    return StoreError(
+        f"{store.name} has no lesson left to save, and was not changed: restore a backup; "
+        "without one, `hamsift export` may still save the model"
+    )
+
+
 def _last_settings(store: Store, remains: Remains, findings: Findings) -> Settings:
-    with suppress(StoreError):
+    with suppress(DamagedStoreError):
         if remains.state:
             return settings_of(store, remains.state)
     with suppress(StoreError):
-        return checkpoint.load(remains.model or memoryview(b""))[0].settings
+        return checkpoint.load(remains.checkpoint or memoryview(b""))[0].settings
     findings.repairs.append("the settings were lost: set them again with `hamsift rebuild`")
     return Settings(per_user=any(lesson.user for lesson in remains.lessons()))
 
 
 def _rebuild(store: Store, findings: Findings) -> None:
-    if not publishing.is_newer(store.state()):
-        publishing.rebuilt(store, {})
+    with suppress(NewerModelError):
+        rebuild(store, {})
         findings.repairs.append("rebuilt the index and the model")

@@ -11,7 +11,7 @@ from hamsift.model.model import Model
 from hamsift.model.settings import MAX_TABLE_MB, Settings
 from hamsift.plumbing.files import refuse_to_replace_other, written_whole
 from hamsift.store import Store
-from hamsift.store.protocol import Checkpoint, Contents
+from hamsift.store.protocol import CheckpointInfo, Contents
 from hamsift.store.temporary import ExportedStore
 
 
@@ -44,6 +44,6 @@ def open_export(path: Path) -> Store:
             model = read_export(file.read(export.MAX_BYTES))
     except StoreError as error:
         raise StoreError(f"{path} cannot be opened as a store: {error}") from error
-    described = Checkpoint(0, "", checkpoint.VERSIONS)
+    described = CheckpointInfo(0, "", checkpoint.VERSIONS)
     settings, pieces = structs.asdict(model.settings), checkpoint.dump(model, 0)
-    return ExportedStore(str(path), Contents(settings, 0, [], checkpoint=described, model=pieces))
+    return ExportedStore(str(path), Contents(settings, 0, [], checkpoint=described, pieces=pieces))

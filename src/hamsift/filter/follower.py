@@ -3,19 +3,31 @@
 import threading
 from collections.abc import Callable, Iterable
 
+from hamsift.errors import StoreError
 from hamsift.features.extract import Extractor
 from hamsift.features.features import Features
 from hamsift.model import checkpoint
 from hamsift.model.model import Model
-from hamsift.model.settings import Settings
+from hamsift.model.settings import ABOUT, Settings
 from hamsift.plumbing.forks import ForkSafe
 from hamsift.store import Entry, Lesson, State, Store
 from hamsift.store.entries import Retraction, SettingsChange
+from hamsift.store.mapping import was_written_to
 from hamsift.store.protocol import DamagedStoreError
 from hamsift.store.scanning import PAGE
 
+Test = Callable[[Lesson], bool]
+
+
+def _no(_: Lesson) -> bool:
+    return False
+
 
 def settings_of(store: Store, state: State) -> Settings:
+    for name, about in ABOUT.items():
+        value = state.settings.get(name)
+        if about.choices and isinstance(value, str) and value not in about.choices:
+            raise StoreError(f"{store.name} has {name}={value!r}, from a newer hamsift: upgrade")
     try:
         return Settings.stored(state.settings)
     except ValueError as error:
@@ -38,8 +50,6 @@ class Follower(ForkSafe):
         """False if the model was rebuilt here, and the store's checkpoint is another."""
         self.lock = threading.Lock()
         """Held while the model changes, and by those who read it."""
-        self.never_learned: Callable[[Lesson], bool] = lambda _: False
-        """Which forgotten lessons there is nothing to take back of."""
         self._extractor = Extractor(model.settings.scheme)
         self._waiting: list[Lesson | Retraction] = []
         self._torn = False
@@ -62,24 +72,29 @@ class Follower(ForkSafe):
         is_right = follower.number == state.checkpoint_number and follower.catch_up(store)
         return follower if is_right else None
 
-    def catch_up(self, store: Store) -> bool:
-        """Applies the entries made so far. False if this model can no longer follow the log."""
+    def catch_up(self, store: Store, never_learned: Test = _no) -> bool:
+        """Applies the entries made so far. False if this model can no longer follow the log.
+
+        `never_learned` tells the forgotten lessons of which there is nothing to take back.
+        """
         goal = None
         while goal is None or self.number < goal:
             state, entries = store.read(self.number + len(self._waiting), PAGE)
-            if not self.follow(state, entries) or (not entries and state.head != self.number):
+            if not self.follow(state, entries, never_learned) or (
+                not entries and state.head != self.number
+            ):
                 return False
             goal = state.head if goal is None else goal
         return True
 
-    def follow(self, state: State, entries: Iterable[Entry]) -> bool:
+    def follow(self, state: State, entries: Iterable[Entry], never_learned: Test = _no) -> bool:
         """Applies entries that were read with this state, unless the store has another model."""
         if self._torn or state.lineage != self.state.lineage:
             return False
         self.state = state
-        return all(map(self.apply, entries))
+        return all(self.apply(entry, never_learned) for entry in entries)
 
-    def apply(self, entry: Entry) -> bool:
+    def apply(self, entry: Entry, never_learned: Test = _no) -> bool:
         """False, with nothing changed, if the entry does not follow on from this model."""
         if entry.number != self.number + len(self._waiting) + 1:
             return False
@@ -91,16 +106,19 @@ class Follower(ForkSafe):
             self._waiting.append(entry)
         else:
             together, self._waiting = [*self._waiting, entry], []
-            self.take_in(together, entry.number)
+            self.take_in(together, entry.number, never_learned)
         return True
 
-    def take_in(self, together: list[Lesson | Retraction], number: int) -> None:
+    def take_in(
+        self, together: list[Lesson | Retraction], number: int, never_learned: Test = _no
+    ) -> None:
         """Applies entries, from anywhere in the log, so that no reader sees only some of them."""
         steps = []
         for entry in together:
             if isinstance(entry, Lesson):
                 steps.append((self.model.learn, entry, self._features(entry)))
-            elif entry.lesson and not self.never_learned(entry.lesson):
+            elif entry.lesson and not never_learned(entry.lesson):
+                self.model.layer(entry.lesson.user).undos.load()  # Slow, the first time.
                 steps.append((self.model.unlearn, entry.lesson, self._features(entry.lesson)))
         for _, lesson, features in steps[:1]:
             self.model.make_room(lesson, features)  # The slow part, while readers go on.
@@ -120,7 +138,13 @@ class Follower(ForkSafe):
 
     def is_sound(self) -> bool:
         """Whether the model is whole. A mapped checkpoint changes if its file is damaged."""
-        return not self._torn and (self.source is None or checkpoint.is_intact(self.source))
+        if self._torn or self.is_suspect():
+            return False
+        return self.source is None or checkpoint.is_intact(self.source)
+
+    def is_suspect(self) -> bool:
+        """A quick test for most of what `is_sound` finds."""
+        return self.source is not None and was_written_to(self.source)
 
     def before_fork(self) -> None:
         self.lock.acquire()
@@ -131,7 +155,7 @@ class Follower(ForkSafe):
     def _understands(self, entry: Lesson | Retraction) -> bool:
         """A stand-in must have the very features that this model would find in the lesson."""
         lesson = entry if isinstance(entry, Lesson) else entry.lesson
-        if lesson is None or not lesson.forgotten:
+        if lesson is None or not lesson.forgotten or lesson.had_no_text:
             return lesson is not None
         return bool(lesson.features and lesson.features.scheme == self.model.settings.scheme)
 
@@ -142,7 +166,10 @@ class Follower(ForkSafe):
         return features
 
     def _change_settings(self, change: SettingsChange) -> bool:
-        settings = self.model.settings.changed(change.values)
+        try:
+            settings = self.model.settings.changed(change.values)
+        except ValueError:
+            return False  # Loading the store anew then says what is wrong.
         if not settings.learns_like(self.model.settings):
             return False
         self.model.settings, self.number = settings, change.number

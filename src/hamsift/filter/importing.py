@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from hamsift.errors import InputError, StoreError, UnavailableError
-from hamsift.filter.publishing import LOCK_SECONDS, is_newer
-from hamsift.filter.replica import Replica
+from hamsift.errors import InputError, StoreError
+from hamsift.filter.publishing import is_newer
+from hamsift.filter.rebuilding import rebuild, rebuild_layers
 from hamsift.filter.reports import Tally
 from hamsift.filter.requests import Input, Learn, checked_label, checked_name
-from hamsift.model.model import Model
+from hamsift.filter.writer import Writer
 from hamsift.plumbing.batches import batched
-from hamsift.store import Lesson
+from hamsift.store.entries import lasts, text_size
 
 Pairs = Iterable[tuple[Input, str] | Learn]
 
@@ -20,45 +20,42 @@ BATCH_LESSONS = 4000
 BATCH_CHARS = 8 << 20
 
 
-def import_lessons(replica: Replica, pairs: Pairs, user: str | None, interface: str) -> Tally:
+def import_lessons(writer: Writer, pairs: Pairs, user: str | None) -> Tally:
     """Ends by mixing the labels in each of its layers whose lessons have come sorted."""
+    replica = writer.replica
     replica.refresh()
+    writer.upkeep.note_teaching()
     model, tally, repeats = replica.follower.model, Tally(), _Repeats()
     # With one layer, a model that is sure to be rebuilt need not learn the batches as they come.
     may_skip = not (model.settings.per_user or is_newer(replica.follower.state))
-    history, teachers = model.shared.history.copy(), set()
+    foreseen, users = model.shared.history.copy(), set()
     try:
-        for batch in batched(
-            _requests(pairs, user), BATCH_LESSONS, size=_size, full_size=BATCH_CHARS
-        ):
-            teaching, state = replica.commit(
-                batch, interface, copies=list(map(repeats.count, batch))
-            )
+        for batch in _batches(_requests(pairs, user)):
+            teaching, state = writer.commit(batch, copies=list(map(repeats.count, batch)))
             for request, effect in zip(batch, teaching.effects, strict=True):
                 tally.count(request.label, effect)
-                teachers.add(request.user if model.settings.per_user else None)
-            for entry in teaching.edit.appended:
-                if isinstance(entry, Lesson):
-                    history.meet(entry.label == "spam", model.kind.longest_run)
-            if not (may_skip and history.is_sorted):
-                replica.absorb(teaching, state)
+                users.add(request.user if model.settings.per_user else None)
+            for lesson in filter(lasts, teaching.edit.appended):
+                foreseen.meet(lesson.label == "spam", model.kind.longest_run)
+            if not (may_skip and foreseen.is_sorted):
+                replica.absorb(state, teaching.edit.appended)
     except Exception:
         with suppress(StoreError):
             replica.refresh()
         raise
-    if teachers and may_skip and history.is_sorted:
-        replica.rebuild({})
-    elif not replica.relearn(lambda current: _sorted(current, teachers), LOCK_SECONDS):
-        raise UnavailableError("the lessons are stored, but not yet mixed: import them again")
+    if users and may_skip and foreseen.is_sorted:
+        replica.take_over(rebuild(replica.store, {}))
+    else:
+        rebuild_layers(replica, lambda current: current.sorted_layers() & users)
+    writer.upkeep.note_erasing(forgot=False)
     return tally
 
 
-def _sorted(model: Model, users: set[str | None]) -> set[str | None]:
-    return {user for user, layer in model.layers() if user in users and layer.history.is_sorted}
-
-
-def _size(request: Learn) -> int:
-    return len(request.message.text) + len(request.message.unseen)
+def _batches(requests: Iterable[Learn]) -> Iterator[list[Learn]]:
+    """Groups of a size that is worth one commit."""
+    return batched(
+        requests, BATCH_LESSONS, size=lambda it: text_size(it.message), full_size=BATCH_CHARS
+    )
 
 
 def _requests(pairs: Pairs, user: str | None) -> Iterator[Learn]:

@@ -57,6 +57,6 @@ class Known:
         for entry in self._store.fetch(sorted(names.keys() - self._removed)):
             if isinstance(entry, Damaged):
                 self.damaged[entry.number] += names[entry.number]
-            elif isinstance(entry, Lesson) and lasts(entry):
+            elif lasts(entry):
                 for name in names[entry.number]:
                     self._lessons[name].append(entry)

@@ -6,13 +6,13 @@ from msgspec import structs
 
 from hamsift.errors import StoreError
 from hamsift.model.settings import Settings
-from hamsift.store import Location, Store, is_redis, path_of, store_at
+from hamsift.store import Location, Store, is_export, path_of, store_at
 from hamsift.store.indexing import complete_index
 
 
 def open_store(location: Location, create: Settings | None) -> Store:
     """A folder, an export or a URL. A missing store is made if `create` gives its settings."""
-    if not is_redis(location) and path_of(location).is_file():
+    if is_export(location):
         from hamsift.filter.exports import open_export
 
         return open_export(path_of(location))

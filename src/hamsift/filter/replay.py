@@ -1,102 +1,80 @@
-"""Learns a model again, or some of its layers, from nothing but the surviving lessons."""
+"""Makes a model, or some of its layers, from nothing but the surviving lessons."""
 
-import heapq
-from array import array
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from hamsift.errors import InputError
+from hamsift.errors import InputError, UnavailableError
 from hamsift.filter.follower import Follower, settings_of
-from hamsift.model.history import History
 from hamsift.model.model import Model
+from hamsift.model.order import Order
 from hamsift.model.settings import Options, Settings
-from hamsift.store import Lesson, Store
-from hamsift.store.entries import lasts
+from hamsift.store import Entry, Lesson, Store
+from hamsift.store.entries import lasts, taught_by
 from hamsift.store.scanning import Losses, entries
 
+ATTEMPTS = 5
+USERS_HAVE_LESSONS = "some lessons belong to users: forget those before turning that off"
 
-def replay(store: Store, options: Options) -> Follower | None:
-    """The whole model; or None if the log changed meanwhile in a way that it cannot follow."""
-    state = store.state()
-    settings = settings_of(store, state).with_options(**options)
-    return _replayed(store, Follower(Model(settings), state.head, state), None)
+Users = Collection[str | None]
+"""Layers, by their users. None names the shared one."""
 
 
-def replay_layers(store: Store, base: Follower, users: Collection[str | None]) -> Follower | None:
-    """As `replay`, but all other layers stay exactly as they are in `base`, which is used up."""
+def replay(store: Store, options: Options) -> Follower:
+    """The whole model, under the store's settings as these options change them."""
+    for _ in range(ATTEMPTS):
+        state = store.state()
+        stored = settings_of(store, state)
+        empty = Follower(Model(stored.with_options(**options)), state.head, state)
+        if follower := _replayed(store, empty, None, stored):
+            return follower
+    raise UnavailableError("lessons keep changing under the rebuild: try at a quieter time")
+
+
+def replay_layers(store: Store, base: Follower, users: Users) -> Follower:
+    """All other layers stay exactly as they are in `base`, which is used up."""
     base.model = base.model.without(users)
-    return _replayed(store, base, users)
+    return _replayed(store, base, users, base.model.settings) or replay(store, {})
 
 
 def _replayed(
-    store: Store, follower: Follower, users: Collection[str | None] | None
+    store: Store, follower: Follower, users: Users | None, stored: Settings
 ) -> Follower | None:
-    head, learned = follower.number, set()
+    """None if the log changed meanwhile in a way that the new model cannot follow."""
+    head, model, learned = follower.number, follower.model, set()
 
     def is_wanted(lesson: Lesson) -> bool:
         return lesson.number <= head and (users is None or lesson.user in users)
 
-    losses = Losses(store, store.missing())
-    order = _Order(follower.model.settings)
-    for lesson in filter(is_wanted, losses.lessons_among(entries(store))):
-        order.add(lesson)
-    losses.refuse_if_most()
-    losses.warn()
-    for lesson in order.lessons(store):
+    order = Order(model.kind)
+    for lesson in filter(is_wanted, _candidates(store, users)):
+        _refuse_to_strand(lesson, stored, model.settings)
+        order.add(lesson.number, lesson.user, lesson.label == "spam")
+    for lesson in filter(lasts, store.fetch(order.numbers())):
         learned.add(lesson.number)
         follower.take_in([lesson], head)
     for user in order.users:
-        follower.model.layer(user).history.stepless = 0  # No other order would do better.
-
-    follower.never_learned = lambda lesson: is_wanted(lesson) and lesson.number not in learned
-    followed = follower.catch_up(store)
-    follower.never_learned = lambda _: False
+        model.layer(user).history.stepless = 0  # They are mixed already, as far as they can be.
     follower.is_published = False
+    # A lesson that was forgotten before the replay reached it leaves nothing to take back.
+    followed = follower.catch_up(store, lambda old: is_wanted(old) and old.number not in learned)
     return follower if followed else None
 
 
-class _Order:
-    """Log order; but within a layer whose lessons came sorted by label, the labels spread evenly.
-
-    Each layer keeps its own places in the log, so that mixing one changes nothing for another.
-    """
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._longest_run = settings.kind.longest_run
-        self._histories: defaultdict[str | None, History] = defaultdict(History)
-        self._numbers: defaultdict[tuple[str | None, str], array[int]] = defaultdict(_no_numbers)
-        self._places: list[tuple[int, str | None]] = []
-
-    @property
-    def users(self) -> list[str | None]:
-        return list(self._histories)
-
-    def add(self, lesson: Lesson) -> None:
-        if lesson.user is not None and not self._settings.per_user:
-            raise InputError("some lessons belong to users: forget those before turning that off")
-        if lesson.features and lesson.features.scheme.tokenizer != self._settings.tokenizer:
-            raise InputError("some lessons have no text left, so the tokenizer cannot be changed")
-        self._histories[lesson.user].meet(lesson.label == "spam", self._longest_run)
-        self._numbers[lesson.user, lesson.label].append(lesson.number)
-        self._places.append((lesson.number, lesson.user))
-
-    def lessons(self, store: Store) -> Iterator[Lesson]:
-        """Those that are still there."""
-        mixed = {user: self._mixed(user) for user, h in self._histories.items() if h.is_sorted}
-        numbers = [next(mixed[user]) if user in mixed else number for number, user in self._places]
-        for entry in store.fetch(numbers):
-            if isinstance(entry, Lesson) and lasts(entry):
-                yield entry
-
-    def _mixed(self, user: str | None) -> Iterator[int]:
-        def spread(label: str) -> Iterator[tuple[float, int]]:
-            own = self._numbers[user, label]
-            return (((i + 0.5) / len(own), number) for i, number in enumerate(own))
-
-        merged = heapq.merge(spread("ham"), spread("spam"), key=lambda placed: placed[0])
-        return (number for _, number in merged)
+def _candidates(store: Store, users: Users | None) -> Iterator[Lesson]:
+    """The lessons of these layers, in log order, and perhaps others."""
+    found: Iterator[Entry]
+    if users is None or None in users:
+        losses, found = Losses(store, store.missing()), entries(store)
+    else:
+        _, numbers = store.look_up([taught_by(user) for user in users if user])
+        losses, found = Losses(store), store.fetch(sorted(set().union(*numbers.values())))
+    yield from losses.lessons_among(found)
+    losses.refuse_if_most()
+    losses.warn()
 
 
-def _no_numbers() -> "array[int]":
-    return array("q")
+def _refuse_to_strand(lesson: Lesson, old: Settings, new: Settings) -> None:
+    """New settings must leave every lesson usable."""
+    if lesson.user is not None and old.per_user and not new.per_user:
+        raise InputError(USERS_HAVE_LESSONS)
+    if lesson.features and lesson.features.scheme.tokenizer == old.tokenizer != new.tokenizer:
+        raise InputError("some lessons have no text left, so the tokenizer cannot be changed")

@@ -40,6 +40,13 @@ class Scorer:
                 scores += self._judge.scores(self.follower.model.layer(user), batch)
         return scores
 
+    def would_gain_from(self, message: Input, label: str, user: str | None) -> bool:
+        """Whether teaching a lesson again, that the model holds already, would improve it."""
+        if not self.settings.kind.corrects:
+            return False
+        verdict = self.classify(message, user)
+        return not verdict.guess and verdict.verdict.lower() != label
+
     def workings(self, message: Input) -> Workings | None:
         (content,) = contents((message,))
         with self.follower.lock:

@@ -26,8 +26,8 @@ class Effect(Struct, gc=False):
     """Whether it added a lesson's counts, or erased a lesson."""
 
 
-class Teacher(Struct):
-    """The filter that the requests were given to."""
+class Terms(Struct):
+    """Of the filter that the requests were given to."""
 
     settings: Settings
     store_settings: Settings
@@ -42,18 +42,19 @@ class Teaching:
     def __init__(
         self,
         store: Store,
-        teacher: Teacher,
+        terms: Terms,
         requests: Sequence[Request],
         copies: Sequence[int] = (),
     ) -> None:
         """`copies` says of each request how many times its row has come in one import."""
-        self._teacher = teacher
-        self._view = teacher.store_settings.changes_to(teacher.settings)
-        self._view.pop("threshold", None)
+        self._terms = terms
+        self._overrides = terms.store_settings.changes_to(terms.settings)
+        self._overrides.pop("threshold", None)
         self._now = time.time()
         numbered = list(zip(requests, copies or repeat(1), strict=False))
         self._known = Known(store, (name for pair in numbered for name in self._names(*pair)))
         self.edit = Edit(self._known.state, self._known.seen)
+        self._retract_sequels_of_damaged()
         self.effects = [
             self._learn(request, copy) if isinstance(request, Learn) else self._forget(request)
             for request, copy in numbered
@@ -64,7 +65,7 @@ class Teaching:
                 entry.continues = isinstance(following, Lesson)
 
     def _user(self, request: Request) -> str | None:
-        return request.user if self._teacher.store_settings.per_user else None
+        return request.user if self._terms.store_settings.per_user else None
 
     def _names(self, request: Request, copy: int) -> list[str]:
         """Those that will surely be needed, so that the store is asked for them all at once."""
@@ -99,7 +100,7 @@ class Teaching:
         elif copy > 1 and not known.named(sequel_of(name, copy)):
             self._add(request, id, digest, copy)
         else:
-            if self._teacher.misjudges(request) and self._is_stored(last):
+            if self._terms.misjudges(request) and self._is_stored(last):
                 self._add(request, id, digest, 0)
             return Effect(id, last.label)
         return Effect(id, last.label, True)
@@ -127,19 +128,21 @@ class Teaching:
             self._now,
             self._user(request),
             copy,
-            self._teacher.settings.threshold,
+            self._terms.settings.threshold,
             content_digest=request.content_digest,
             teacher=request.user,
-            interface=request.interface or self._teacher.interface,
-            view=self._view,
+            interface=request.interface or self._terms.interface,
+            overrides=self._overrides,
             features=request.features,
         )
         self.edit.appended.append(lesson)
         self._known.add(lesson)
 
     def _retract(self, first: Lesson) -> None:
-        """Takes back every entry of a lesson, the latest first."""
-        entries = self._known.entries_of(first)
+        self._retract_entries(self._known.entries_of(first))
+
+    def _retract_entries(self, entries: list[Lesson]) -> None:
+        """Takes back the entries of one lesson, the latest first."""
         self._known.remove(entries)
         if unwritten := {id(entry) for entry in entries if not entry.number}:
             self.edit.appended = [it for it in self.edit.appended if id(it) not in unwritten]
@@ -150,6 +153,12 @@ class Teaching:
                 self.edit.erased.append(Erasure(entry.number, entry.names, stand_in))
                 self.edit.appended.append(Retraction(stand_in))
 
+    def _retract_sequels_of_damaged(self) -> None:
+        """The later copies of a lesson go with its first, even if that one cannot be read."""
+        for name in [name for names in self._known.damaged.values() for name in names]:
+            if sequels := list(self._known.named(sequel_of(name))):
+                self._retract_entries(sequels)
+
     def _erase_damaged(self) -> None:
         """A request that leads to a damaged record has replaced that lesson, or forgotten it."""
         if damaged := self._known.damaged:
@@ -158,7 +167,7 @@ class Teaching:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(self._teacher.store_settings.scheme)
+        return Extractor(self._terms.store_settings.scheme)
 
 
 def _same_message(lesson: Lesson, request: Learn) -> bool:

@@ -7,8 +7,12 @@ from msgspec import Meta, Struct, structs
 
 LEAST_STEPLESS = 50
 STEPLESS_SHARE = 0.1
+"""Mixing costs a rebuild, so it waits for this many lessons without a step, and this share."""
+
 HARMLESS_INEXACT = 3
 HARMLESS_INEXACT_PER_ROOT_LESSON = 1 / 8
+"""Among 4,000 lessons, taking back 10 wrong ones costs nothing, and 40 double the spam missed.
+This allows 8 there. It grows with the lessons because the cost of a rebuild does."""
 
 
 class History(Struct, gc=False):
@@ -38,7 +42,11 @@ class History(Struct, gc=False):
 
     @property
     def is_skewed(self) -> bool:
-        """Whether enough steps were taken back to matter: those that made up for them remain."""
+        """Whether forgetting has spoiled the layer.
+
+        The lessons after a wrong one take steps against it. Once it is forgotten, those steps
+        push against nothing, and tilt every score the other way.
+        """
         harmless = HARMLESS_INEXACT_PER_ROOT_LESSON * sqrt(self.lessons)
         return self.inexact > max(harmless, HARMLESS_INEXACT)
 

@@ -18,16 +18,17 @@ USER_SHARE = 1 / 32
 """A user's layer may take this share of `table_mb`, beside the shared layer's whole."""
 
 
-class Example(Protocol):
+class Taught(Protocol):
     """What a model needs to know of a lesson, besides its features."""
 
     number: int
     label: Label
-    copy: int
     user: str | None
     threshold: float
-    view: dict[str, Any]
-    """The other settings in which the teacher's filter differed from the store."""
+    overrides: dict[str, Any]
+
+    @property
+    def adds_counts(self) -> bool: ...
 
 
 def max_slots(settings: Settings, user: str | None) -> int:
@@ -70,26 +71,30 @@ class Model:
         skewed = {user for user, layer in self.layers() if layer.history.is_skewed}
         return {None, *self.users} if None in skewed else skewed
 
-    def make_room(self, lesson: Example, features: Features) -> None:
+    def sorted_layers(self) -> set[str | None]:
+        """Those whose lessons came so sorted by label that mixing them would pay."""
+        return {user for user, layer in self.layers() if layer.history.is_sorted}
+
+    def make_room(self, lesson: Taught, features: Features) -> None:
         """Does all the slow work of a change. Readers may go on meanwhile."""
         self._own_layer(lesson.user).make_room(features)
 
-    def learn(self, lesson: Example, features: Features) -> None:
-        """Leaves the message on its own side, for the store's settings and for its teacher's."""
+    def learn(self, lesson: Taught, features: Features) -> None:
+        """Leaves the message on its own side, for the store's settings and for its overrides."""
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
-        undo = self.kind.learn(layer, features, spam, int(lesson.copy > 0), lesson.threshold)
+        undo = self.kind.learn(layer, features, spam, int(lesson.adds_counts), lesson.threshold)
         layer.undos.put(lesson.number, undo)
-        if lesson.view:
-            undo = self._kind_for(lesson.view).insist(layer, features, spam, lesson.threshold)
-            layer.undos.put(-lesson.number, undo)
+        if lesson.overrides:
+            undo = self._kind_for(lesson.overrides).insist(layer, features, spam, lesson.threshold)
+            layer.undos.put(_second_key(lesson), undo)
         layer.history.latest = lesson.number
 
-    def unlearn(self, lesson: Example, features: Features) -> None:
+    def unlearn(self, lesson: Taught, features: Features) -> None:
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
-        if insisted := layer.undos.pop(-lesson.number, self.kind.undo_type):
-            self._kind_for(lesson.view).unlearn(layer, features, spam, 0, insisted)
+        if insisted := layer.undos.pop(_second_key(lesson), self.kind.undo_type):
+            self._kind_for(lesson.overrides).unlearn(layer, features, spam, 0, insisted)
         undo = layer.undos.pop(lesson.number, self.kind.undo_type)
-        self.kind.unlearn(layer, features, spam, int(lesson.copy > 0), undo)
+        self.kind.unlearn(layer, features, spam, int(lesson.adds_counts), undo)
         layer.history.inexact += bool(undo or insisted) and lesson.number != layer.history.latest
         if lesson.user is not None and not (layer.spam or layer.ham):
             del self.users[lesson.user]
@@ -110,5 +115,10 @@ class Model:
             self.users[user] = Layer(Table(max_slots(self.settings, user)), below=self.shared)
         return self.layer(user)
 
-    def _kind_for(self, view: Options) -> Kind:
-        return self.settings.changed(view).new_kind()
+    def _kind_for(self, overrides: Options) -> Kind:
+        return self.settings.changed(overrides).new_kind()
+
+
+def _second_key(lesson: Taught) -> int:
+    """The key of the undo record of what was insisted on for the sake of a lesson's overrides."""
+    return -lesson.number

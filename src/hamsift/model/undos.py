@@ -21,16 +21,16 @@ class Undos:
             self._records[key] = _encode(undo)
 
     def pop(self, key: int, shape: type[Struct]) -> Any:
-        record = self._all().pop(key, None)
+        record = self.load().pop(key, None)
         return record and _decode(record, shape)
 
     def dump(self) -> bytes:
-        return _encode(self._all())
+        return _encode(self.load())
 
     def copy(self) -> "Undos":
         return Undos(self._saved, self._records.copy())
 
-    def _all(self) -> dict[int, bytes]:
+    def load(self) -> dict[int, bytes]:
         if self._saved:
             self._records, self._saved = _decode(self._saved, dict[int, bytes]) | self._records, b""
         return self._records

@@ -86,7 +86,7 @@ class Api:
 
     async def ready(self, request: Request) -> schema.Health:
         """Succeed once a model is loaded, even if its store has since gone away."""
-        self._backend.filter.status()
+        self._backend.filter.scorer()
         return schema.Health("ready")
 
     async def metrics(self, request: Request) -> Reply:

@@ -5,9 +5,12 @@ from urllib.parse import unquote
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, parse_url
 
+from hamsift.message import MAX_MESSAGE_BYTES
 from hamsift.service.exchange import BrokenRequest, Headers, Incoming
 
 MAX_HEAD_BYTES = 64 << 10
+MAX_REQUEST_BYTES = 3 * MAX_MESSAGE_BYTES
+"""On the wire, where the framing of chunks may far outweigh the body."""
 
 
 class RequestParser:
@@ -22,6 +25,7 @@ class RequestParser:
         self._url = b""
         self._headers: Headers = {}
         self._unfinished: Incoming | None = None
+        self._request_bytes = 0
         self._head_bytes = 0
         """Bytes since the last request or piece of body, so that trailers are bounded too."""
 
@@ -31,6 +35,7 @@ class RequestParser:
 
     def feed(self, data: bytes) -> None:
         self._head_bytes += len(data)
+        self._request_bytes += len(data)
         while data and not self.fault:
             try:
                 self._parser.feed_data(data)
@@ -39,7 +44,9 @@ class RequestParser:
                 data = self._decline_upgrade() + data[offer.args[0] :]
             except HttpParserError:
                 self.fault = BrokenRequest(400, "the request is not valid HTTP")
-        if self._head_bytes > MAX_HEAD_BYTES:
+        if self._request_bytes > MAX_REQUEST_BYTES:
+            self.fault = BrokenRequest(413, "the request is too large")
+        elif self._head_bytes > MAX_HEAD_BYTES:
             self.fault = BrokenRequest(
                 431, f"the headers are larger than {MAX_HEAD_BYTES >> 10} KiB"
             )
@@ -69,6 +76,8 @@ class RequestParser:
         if parser.should_upgrade():
             return
         url = parse_url(self._url)
+        if parser.get_http_version() != "1.1":
+            self._headers.pop(b"expect", None)  # An older client would not understand the reply.
         self._unfinished = Incoming(
             method=parser.get_method().decode(),
             path=unquote((url.path or b"/").decode("ascii")),
@@ -87,4 +96,4 @@ class RequestParser:
     def on_message_complete(self) -> None:
         if self._unfinished:
             self._unfinished.complete = True
-            self._unfinished, self._head_bytes = None, 0
+            self._unfinished, self._head_bytes, self._request_bytes = None, 0, 0

@@ -8,7 +8,17 @@ from hamsift.store.entries import Entry, Lesson
 from hamsift.store.folder import FolderStore
 from hamsift.store.protocol import State, Store
 
-__all__ = ["Entry", "Lesson", "Location", "State", "Store", "is_redis", "path_of", "store_at"]
+__all__ = [
+    "Entry",
+    "Lesson",
+    "Location",
+    "State",
+    "Store",
+    "is_export",
+    "is_redis",
+    "path_of",
+    "store_at",
+]
 
 Location = str | os.PathLike[str]
 
@@ -22,6 +32,10 @@ def path_of(location: Location) -> Path:
         raise StoreError("a store is a folder, an exported model or a redis:// URL")
     # Path.expanduser would raise for a user who does not exist.
     return Path(os.path.expanduser(location))  # noqa: PTH111
+
+
+def is_export(location: Location) -> bool:
+    return not is_redis(location) and path_of(location).is_file()
 
 
 def store_at(location: Location) -> Store:

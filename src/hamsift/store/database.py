@@ -12,10 +12,10 @@ from msgspec import DecodeError
 
 from hamsift.errors import StoreError, UnavailableError
 from hamsift.plumbing.forks import ForkSafe
+from hamsift.plumbing.logs import warn
 from hamsift.store import format1
-from hamsift.store.protocol import FORMAT, DamagedStoreError
+from hamsift.store.protocol import FORMAT, LOCK_SECONDS, DamagedStoreError, LockedError
 
-BUSY_SECONDS = 60
 SCRUB_SECONDS = 0.5
 MEMORY_BYTES = 64_000_000
 
@@ -60,7 +60,7 @@ class Database(ForkSafe):
             raise StoreError(f"{self.name}: {file}{error.strerror}") from error
         except (sqlite3.Error, DecodeError, UnicodeDecodeError) as error:
             if _code(error).startswith("SQLITE_BUSY"):
-                raise UnavailableError(f"{self.name} is locked by another process") from error
+                raise LockedError(self.name) from error
             if is_corruption(error) or isinstance(error, ValueError):
                 raise DamagedStoreError(self.name, error) from error
             raise StoreError(f"{self.name}: {self._cause(error)}") from error
@@ -132,14 +132,15 @@ class TemporaryDatabase(Database):
 class FileDatabase(Database):
     """The file that is at this path now: if another takes its place, that one is opened."""
 
-    def __init__(self, name: str, path: Path) -> None:
+    def __init__(self, name: str, path: Path, read_only: bool = False) -> None:
         super().__init__(name)
+        self._mode = "mode=ro" if read_only else "mode=rw"
         self._path = path
         self._wal, self._shm = Path(f"{path}-wal"), Path(f"{path}-shm")
         self._files: object = None
         """What the files were when they were opened."""
         self._read_only = False
-        """Whether this connection is a makeshift for reading, as on a full disk."""
+        """Whether the connection was opened in a way that only reads, as on a full disk."""
         self._unscrubbed = False
 
     def before_fork(self) -> None:
@@ -161,7 +162,7 @@ class FileDatabase(Database):
         return self._db
 
     def _identify(self) -> list[object]:
-        """SQLite cannot follow changes through every makeshift, so then any change counts."""
+        """A connection that only reads may not see changes, so for it any change counts."""
         found: list[object] = []
         for path in self._path, self._wal:
             try:
@@ -176,7 +177,7 @@ class FileDatabase(Database):
 
     def _connect(self, write: bool) -> sqlite3.Connection:
         try:
-            return self._open("mode=rw", migrate=write)
+            return self._open(self._mode, migrate=write)
         except sqlite3.OperationalError as error:
             if write or _code(error).startswith("SQLITE_BUSY"):
                 raise
@@ -188,7 +189,7 @@ class FileDatabase(Database):
     def _open(self, mode: str, *, migrate: bool) -> sqlite3.Connection:
         db = sqlite3.connect(
             f"{self._path.as_uri()}?{mode}",
-            timeout=BUSY_SECONDS,
+            timeout=LOCK_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             uri=True,
@@ -236,6 +237,14 @@ class FileDatabase(Database):
             if not self._unscrubbed:
                 self._empty_wal(SCRUB_SECONDS)
 
+    def close(self) -> None:
+        if self._unscrubbed:
+            with self._lock, self.errors():
+                self._empty_wal(0)
+        if self._unscrubbed and self._db:
+            warn(f"erased text stays in {self._wal} until the program that reads it has finished")
+        super().close()
+
     def _empty_wal(self, seconds: float) -> None:
         self._unscrubbed = True
         if self._db is None:
@@ -250,10 +259,13 @@ class FileDatabase(Database):
                     time.sleep(0.002)
                 self._unscrubbed = False
         finally:
-            self._db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+            self._db.execute(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000}")
 
     def _cause(self, error: Exception) -> str:
-        """SQLite does not say which file it may not use."""
+        """SQLite does not say which file it may not use, nor always that the disk is full."""
+        with suppress(OSError):
+            if _code(error).startswith("SQLITE_IOERR") and not os.statvfs(self._path).f_bavail:
+                return f"{error}: the disk is full"
         if _code(error).startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
             for path in self._path, self._wal, self._shm, self._path.parent:
                 if path.exists() and not os.access(path, os.R_OK | os.W_OK):

@@ -1,6 +1,6 @@
 """The entries of a store's log. Applying them in order of their numbers gives the model."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeGuard
 
 from msgspec import Meta, Struct
 
@@ -25,19 +25,25 @@ class Lesson(Struct, tag="lesson", omit_defaults=True, gc=False):
     copy: int = 1
     """Which repeat of a row this is; or 0, for a lesson given again that only takes a step."""
     threshold: Probability = 0.5
-    """The teacher's: the model sees to it that the message ends on the right side of it."""
+    """Of the filter that was taught. The model leaves the message on the right side of it."""
     number: int = 0
     content_digest: str = ""
     """The identity of `message`, by which it is found when only that is given."""
     teacher: str | None = None
     interface: str = ""
     """How it came: library, cli, http, spamd, sync or kafka. Empty if that is not known."""
-    view: dict[str, Any] = {}
-    """The other settings in which the teacher's filter differed from the store."""
+    overrides: dict[str, Any] = {}
+    """The other settings in which that filter differed from the store."""
     features: Packed | None = None
     """If these are here, `message` is empty."""
     forgotten: bool = False
     """Whether this only stands in for an erased lesson, for a process that has yet to reach it."""
+    had_no_text: bool = False
+    """Of a stand-in: whether its features are the very ones that the lesson was stored with."""
+
+    @property
+    def adds_counts(self) -> bool:
+        return self.copy > 0
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -57,10 +63,19 @@ class Lesson(Struct, tag="lesson", omit_defaults=True, gc=False):
     def stand_in(self, features: Packed) -> "Lesson":
         """All that learning it or taking it back needs, and nothing of its text or its origin."""
         return Lesson(
-            *("", "", self.label, NO_TEXT, 0, self.user, self.copy, self.threshold, self.number),
-            view=self.view,
+            id="",
+            digest="",
+            label=self.label,
+            message=NO_TEXT,
+            time=0,
+            user=self.user,
+            copy=self.copy,
+            threshold=self.threshold,
+            number=self.number,
+            overrides=self.overrides,
             features=features,
             forgotten=True,
+            had_no_text=self.features is not None,
         )
 
 
@@ -90,9 +105,14 @@ Written = Lesson | Retraction | SettingsChange
 Entry = Written | Damaged
 
 
-def lasts(entry: Entry) -> bool:
+def lasts(entry: Entry) -> TypeGuard[Lesson]:
     """Only lessons do. The other entries are dropped once a checkpoint holds them."""
     return isinstance(entry, Lesson) and not entry.forgotten
+
+
+def text_size(message: Message) -> int:
+    """Roughly what it takes to store."""
+    return len(message.text) + len(message.unseen)
 
 
 # The separators are control characters, which no id or user may hold.

@@ -1,49 +1,55 @@
 """The embedded store: a private folder with the log in SQLite and the checkpoint in a file."""
 
 import fcntl
-import mmap
 import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from hamsift.errors import StoreError, UnavailableError
+from hamsift.errors import UnavailableError
 from hamsift.plumbing import files
 from hamsift.plumbing.forks import ForkSafe
-from hamsift.plumbing.logs import warn
-from hamsift.store.database import BUSY_SECONDS, FileDatabase
+from hamsift.store.database import FileDatabase
+from hamsift.store.folder_files import (
+    LOG,
+    NEW,
+    UNFINISHED,
+    WAL,
+    adopt_draft,
+    checkpoint_path,
+    checkpoints,
+    put_back,
+    set_aside,
+    start_draft,
+)
+from hamsift.store.mapping import mapped
 from hamsift.store.protocol import (
     FORMAT,
-    Checkpoint,
+    LOCK_SECONDS,
+    CheckpointInfo,
     Contents,
     DamagedStoreError,
+    LockedError,
     MissingStoreError,
     Remains,
     State,
 )
 from hamsift.store.sqlite import SqliteStore
 
-LOG = "lessons.sqlite"
-NEW = "new.sqlite"
-UNFINISHED = "unfinished.sqlite"
-"""The log while a restore or a repair fills it. It also keeps an empty store from being made."""
-DAMAGED = "damaged"
-CHECKPOINTS = "model-*.bin"
-
 
 class FolderStore(SqliteStore, ForkSafe):
     maps_checkpoints = True
 
-    def __init__(self, folder: Path, log: str = LOG) -> None:
+    def __init__(self, folder: Path, log: str = LOG, *, read_only: bool = False) -> None:
         self._folder = folder.absolute()
         self._log = self._folder / log
         self._lock_descriptors: set[int] = set()
         self._repairing = False
         self._found = False
-        super().__init__(FileDatabase(f"the store at {folder}", self._log))
+        super().__init__(FileDatabase(f"the store at {folder}", self._log, read_only))
         self.watch_forks()
 
     def state(self) -> State:
@@ -59,7 +65,7 @@ class FolderStore(SqliteStore, ForkSafe):
             raise UnavailableError(
                 f"{self.name} is being restored or repaired: if that was interrupted, run it again"
             )
-        if any(self._folder.glob(CHECKPOINTS)) and not self._log.exists():
+        if checkpoints(self._folder) and not self._log.exists():
             raise DamagedStoreError(self.name, f"it has lost {LOG}")
 
     # Making it
@@ -79,10 +85,10 @@ class FolderStore(SqliteStore, ForkSafe):
         with self._database.errors(), self._making():
             try:
                 if self._log.exists():
-                    self._write_checkpoint(contents.checkpoint, contents.model)
+                    self._write_checkpoint(contents.checkpoint, contents.pieces)
                     return self._swap(contents, overwrite)
                 with self._drafted(UNFINISHED, contents.settings) as draft:
-                    self._write_checkpoint(contents.checkpoint, contents.model)
+                    self._write_checkpoint(contents.checkpoint, contents.pieces)
                     return draft._swap(contents, overwrite)
             finally:
                 self._drop_other_checkpoints()
@@ -93,15 +99,13 @@ class FolderStore(SqliteStore, ForkSafe):
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         if not any(self._folder.iterdir()):
             self._folder.chmod(0o700)
-        with self.locked(0 if self._repairing else BUSY_SECONDS) as held:
-            if not (held or self._repairing):
-                raise UnavailableError(f"{self.name} is locked by another process")
+        with nullcontext() if self._repairing else self.locked(LOCK_SECONDS):
             yield
 
     @contextmanager
     def _drafted(self, name: str, settings: dict[str, Any]) -> Iterator["FolderStore"]:
         """A new log, which takes its place only once it is whole."""
-        path = self._start_draft(name)
+        start_draft(path := self._folder / name)
         with closing(sqlite3.connect(path)) as db:
             db.executescript(f"PRAGMA page_size = 16384; PRAGMA user_version = {FORMAT}")
         with closing(FolderStore(self._folder, name)) as draft:
@@ -109,26 +113,19 @@ class FolderStore(SqliteStore, ForkSafe):
             yield draft
         with closing(sqlite3.connect(path)) as db:
             db.execute("PRAGMA journal_mode = WAL")
-        for companion in self._folder.glob(f"{LOG}-*"):  # They belong to a log that is gone.
-            companion.unlink()
-        files.move(path, self._log)
-
-    def _start_draft(self, name: str) -> Path:
-        path = self._folder / name
-        for journal in self._folder.glob(f"{name}-*"):
-            journal.unlink()
-        with files.written_whole(path, owner=self._folder):
-            return path
+        adopt_draft(path)
 
     # The checkpoint
 
     @contextmanager
-    def locked(self, seconds: float) -> Iterator[bool]:
+    def locked(self, seconds: float) -> Iterator[None]:
         with self._database.errors():
             descriptor = os.open(self._folder, os.O_RDONLY)
         self._lock_descriptors.add(descriptor)
         try:
-            yield _lock_within(descriptor, seconds)
+            if not _lock_within(descriptor, seconds):
+                raise LockedError(self.name)
+            yield
         finally:
             if descriptor in self._lock_descriptors:
                 fcntl.flock(descriptor, fcntl.LOCK_UN)
@@ -140,40 +137,46 @@ class FolderStore(SqliteStore, ForkSafe):
         while in_child and self._lock_descriptors:
             os.close(self._lock_descriptors.pop())
 
-    def _path_of(self, checkpoint: Checkpoint) -> Path:
-        return self._folder / f"model-{checkpoint.build or 'first'}-{checkpoint.number}.bin"
-
     def load_checkpoint(self, state: State) -> memoryview | None:
-        return _mapped(self._path_of(state.checkpoint)) if state.checkpoint else None
+        return mapped(checkpoint_path(self._folder, state.checkpoint)) if state.checkpoint else None
 
     def save_checkpoint(
-        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+        self, basis: State, checkpoint: CheckpointInfo, pieces: Sequence[memoryview]
     ) -> State | None:
         with self._database.errors():
             try:
-                self._write_checkpoint(checkpoint, model)
+                self._write_checkpoint(checkpoint, pieces)
                 return self._publish(basis, checkpoint)
             finally:
                 self._drop_other_checkpoints()
 
-    def _write_checkpoint(self, checkpoint: Checkpoint, model: Sequence[memoryview]) -> None:
-        if model:
-            with files.written_whole(self._path_of(checkpoint), owner=self._folder) as file:
-                file.writelines(model)
+    def _write_checkpoint(self, checkpoint: CheckpointInfo, pieces: Sequence[memoryview]) -> None:
+        if pieces:
+            with files.written_whole(
+                checkpoint_path(self._folder, checkpoint), owner=self._folder
+            ) as file:
+                file.writelines(pieces)
 
     def _drop_other_checkpoints(self) -> None:
         if self._log.exists():
-            checkpoint = super().state().checkpoint
-            for path in self._folder.glob(f"{CHECKPOINTS}*"):
-                if _is_checkpoint(path) and not (checkpoint and path == self._path_of(checkpoint)):
+            info = super().state().checkpoint
+            for path in checkpoints(self._folder):
+                if not (info and path == checkpoint_path(self._folder, info)):
                     path.unlink()
 
     # Repairing it
 
     def faults(self) -> list[str]:
+        from hamsift.store.salvage import last_number_in_wal
+
         with self._database.errors():
             if (self._folder / UNFINISHED).exists() and not self._log.exists():
                 return ["a restore or a repair has not finished"]
+            if last := self._log.exists() and last_number_in_wal(self._folder / WAL):
+                # An ordinary connection would delete that file as it closed.
+                with closing(FolderStore(self._folder, read_only=True)) as reader:
+                    if reader.state().head < last:
+                        return [f"{WAL} is damaged, so SQLite ignores the last lessons"]
         self.state()
         return super().faults()
 
@@ -183,50 +186,17 @@ class FolderStore(SqliteStore, ForkSafe):
         from hamsift.store.salvage import salvaged
 
         with self._database.errors(), self._making():
-            kept = self._set_aside()
-            checkpoints = filter(_is_checkpoint, self._folder.glob(CHECKPOINTS))
-            model = next(map(_mapped, checkpoints), None)
+            self._database.disconnect()
+            kept = set_aside(self._folder)
+            checkpoint = next(map(mapped, checkpoints(self._folder)), None)
             self._repairing = True
             try:
-                with salvaged(FolderStore(kept), kept / LOG, model) as remains:
+                with salvaged(FolderStore(kept, read_only=True), kept / LOG, checkpoint) as remains:
                     yield remains
             finally:
                 self._repairing = False
-
-    def _set_aside(self) -> Path:
-        """Gives the folder that now has the log: that of an interrupted repair, if there is one."""
-        earlier = sorted(self._folder.glob(f"{DAMAGED}-*/{LOG}"))
-        if not self._log.exists():
-            if earlier and (self._folder / UNFINISHED).exists():
-                return earlier[-1].parent
-            raise StoreError(f"{self.name} has no {LOG} to save from: restore a backup there")
-        kept = self._folder / f"{DAMAGED}-{time.time_ns()}"
-        kept.mkdir(0o700)
-        files.give_owner(kept, self._folder)
-        self._start_draft(UNFINISHED)
-        self._database.disconnect()
-        with suppress(FileNotFoundError):
-            os.link(f"{self._log}-wal", kept / f"{LOG}-wal")
-        files.move(self._log, kept / LOG)
-        return kept
-
-
-def _is_checkpoint(path: Path) -> bool:
-    """An export that was saved in the folder as model-2024.bin is not."""
-    build = path.name.split("-")[1]
-    return build == "first" or (len(build) == 16 and set(build) <= set("0123456789abcdef"))
-
-
-def _mapped(path: Path) -> memoryview | None:
-    flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
-    try:
-        with path.open("rb") as file:
-            return memoryview(mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ))
-    except (FileNotFoundError, ValueError):
-        return None
-    except OSError as error:
-        warn(f"{path}: {error.strerror}; learning the model again from the lessons")
-        return None
+                if not self._log.exists():
+                    put_back(kept)  # It then works as well as it did.
 
 
 def _lock_within(descriptor: int, seconds: float) -> bool:

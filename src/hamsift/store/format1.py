@@ -5,7 +5,7 @@ from msgspec import Struct, msgpack
 from hamsift.message import content_digest
 from hamsift.store.entries import Lesson, Retraction
 
-# Its tables hold what those of format 2 do. A store that cannot be written is read through these.
+# Format 2 renamed the tables. These views give the new names to a store that is not migrated.
 SQLITE_VIEWS = """
 CREATE TEMP VIEW properties AS SELECT * FROM facts;
 CREATE TEMP VIEW texts AS SELECT * FROM lessons;

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from hamsift.plumbing.batches import batched
-from hamsift.store.protocol import Store
+from hamsift.store.protocol import Index, Store
 from hamsift.store.scanning import Losses, entries
 
 NAMES_AT_ONCE = 2000
 
 
-class Survey:
+class Comparison:
     """Go through `unindexed` first, and then `stray`. Lessons may be taught meanwhile."""
 
     def __init__(self, store: Store) -> None:
@@ -34,11 +34,14 @@ class Survey:
             return []
         return [item for item in self._store.index() if hash(item) in self._unmatched]
 
+    def lessons_lost(self, stray: Index) -> int:
+        """How many lessons the index knows of, that are no longer in the log at all."""
+        return len({number for _, number in stray}.difference(self.losses.damaged))
+
 
 def complete_index(store: Store) -> None:
     """Ends a migration. If that is interrupted, the next process to open the store repeats it."""
-    survey = Survey(store)
-    for some in batched(survey.unindexed(), NAMES_AT_ONCE):
+    comparison = Comparison(store)
+    for some in batched(comparison.unindexed(), NAMES_AT_ONCE):
         store.reindex(some, [])
-    lost = {number for _, number in survey.stray()}.difference(survey.losses.damaged)
-    store.recount(missing=len(lost))
+    store.recount(missing=comparison.lessons_lost(comparison.stray()))

@@ -7,11 +7,13 @@ from typing import Any, Protocol
 
 from msgspec import Struct, field
 
-from hamsift.errors import StoreError
+from hamsift.errors import StoreError, UnavailableError
 from hamsift.store.entries import Entry, Lesson, SettingsChange, Written, lasts
 
 FORMAT = 2
 PAGE_BYTES = 8 << 20
+LOCK_SECONDS = 60
+"""The longest that anyone waits for another process."""
 
 Index = Sequence[tuple[str, int]]
 """Names, each with the number of a lesson that has it."""
@@ -21,7 +23,11 @@ def new_id() -> str:
     return os.urandom(8).hex()
 
 
-class Checkpoint(Struct, frozen=True):
+def new_token() -> str:
+    return os.urandom(24).hex()
+
+
+class CheckpointInfo(Struct, frozen=True):
     """What a store knows of its checkpoint without loading it."""
 
     number: int
@@ -32,7 +38,7 @@ class Checkpoint(Struct, frozen=True):
     """Of the features and of learning."""
 
 
-NO_MODEL = Checkpoint(0, "", (0, 0))
+NO_CHECKPOINT = CheckpointInfo(0, "", (0, 0))
 """Older than any process, so the first one that opens the store rebuilds the model."""
 
 
@@ -45,7 +51,7 @@ class State(Struct, frozen=True):
     head: int = 0
     """The number of the last entry. Numbers start at 1 and leave no gaps."""
     updated: float = 0
-    checkpoint: Checkpoint | None = field(name="model", default=NO_MODEL)
+    checkpoint: CheckpointInfo | None = field(name="model", default=NO_CHECKPOINT)
     """None until one is written: the log is then whole, and the model begins empty."""
     settings_number: int = 0
     """The number of the last change of the settings."""
@@ -61,9 +67,13 @@ class State(Struct, frozen=True):
         return self.checkpoint.number if self.checkpoint else 0
 
     @property
+    def build(self) -> str:
+        return self.checkpoint.build if self.checkpoint else ""
+
+    @property
     def lineage(self) -> tuple[str, str]:
         """While this stays the same, a model can go on following the log."""
-        return self.generation, self.checkpoint.build if self.checkpoint else ""
+        return self.generation, self.build
 
 
 class Erasure(Struct, gc=False):
@@ -109,8 +119,9 @@ class Contents(Struct):
     head: int
     lessons: Iterable[Lesson]
     positions: dict[str, str] = {}
-    checkpoint: Checkpoint = NO_MODEL
-    model: Sequence[memoryview] = ()
+    checkpoint: CheckpointInfo = NO_CHECKPOINT
+    pieces: Sequence[memoryview] = ()
+    """Of the checkpoint."""
     token: str | None = None
 
 
@@ -121,7 +132,7 @@ class Remains(Struct):
     """In log order, with numbers up to `head`."""
     head: int
     state: State | None
-    model: memoryview | None
+    checkpoint: memoryview | None
     positions: dict[str, str]
     token: str | None = None
     kept_at: str | None = None
@@ -130,6 +141,11 @@ class Remains(Struct):
 
 class MissingStoreError(StoreError):
     pass
+
+
+class LockedError(UnavailableError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is locked by another process: try again")
 
 
 class DamagedStoreError(StoreError):
@@ -185,8 +201,8 @@ class Store(Protocol):
 
     # The checkpoint
 
-    def locked(self, seconds: float) -> AbstractContextManager[bool]:
-        """The lock for writing a checkpoint, if it comes free within this time.
+    def locked(self, seconds: float) -> AbstractContextManager[None]:
+        """The lock for writing a checkpoint; or LockedError, if it is not free within this time.
 
         No entry is dropped while someone else holds it.
         """
@@ -195,7 +211,7 @@ class Store(Protocol):
         """The checkpoint of that state, or None if it is gone."""
 
     def save_checkpoint(
-        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+        self, basis: State, checkpoint: CheckpointInfo, pieces: Sequence[memoryview]
     ) -> State | None:
         """Publishes a checkpoint, within `locked`, and drops the entries that it makes needless.
 

@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator
-from mmap import mmap
 
 from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
@@ -34,7 +33,7 @@ def decode(number: int, record: object) -> Entry:
     return entry
 
 
-def found_in(data: mmap) -> Iterator[Written]:
+def found_in(data: bytes) -> Iterator[Written]:
     """Every record that lies whole, and in one piece, anywhere in the data."""
     start = -1
     while (start := data.find(MAGIC, start + 1)) >= 0:
@@ -42,7 +41,7 @@ def found_in(data: mmap) -> Iterator[Written]:
             yield entry
 
 
-def _entry_at(data: bytes | mmap, start: int) -> Written | None:
+def _entry_at(data: bytes, start: int) -> Written | None:
     if start + HEAD.size > len(data):
         return None
     _, size, checksum = HEAD.unpack_from(data, start)

@@ -156,10 +156,10 @@ function operations.commit()
     end
     value = value + 1
   end
-  for i, names in ipairs(request.appended) do
+  for i, entry in ipairs(request.appended) do -- Only one that lasts has names.
     local number = digits(head + i)
-    put(number, ARGV[value], #names > 0)
-    for _, name in ipairs(names) do call('ZADD', NAMES, 0, name .. '\0' .. number) end
+    put(number, ARGV[value], entry.names ~= nil)
+    for _, name in ipairs(entry.names or {}) do call('ZADD', NAMES, 0, name .. '\0' .. number) end
     value = value + 1
   end
   head = digits(head + #request.appended)

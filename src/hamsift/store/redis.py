@@ -3,7 +3,6 @@
 Each atomic step is in redis.lua, which also describes the keys.
 """
 
-import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -16,11 +15,12 @@ from msgspec import json
 from hamsift.errors import StoreError, UnavailableError
 from hamsift.plumbing.batches import batched
 from hamsift.store import redis_state
-from hamsift.store.database import BUSY_SECONDS
-from hamsift.store.entries import Damaged, Entry, Lesson, Written, lasts
+from hamsift.store.entries import Damaged, Entry, Lesson, Written, lasts, text_size
 from hamsift.store.protocol import (
+    FORMAT,
+    LOCK_SECONDS,
     PAGE_BYTES,
-    Checkpoint,
+    CheckpointInfo,
     Contents,
     DamagedStoreError,
     Edit,
@@ -29,9 +29,10 @@ from hamsift.store.protocol import (
     Remains,
     State,
     new_id,
+    new_token,
 )
 from hamsift.store.records import decode, encode
-from hamsift.store.redis_checkpoints import PIECE_BYTES, Checkpoints
+from hamsift.store.redis_drafts import PIECE_BYTES, Drafts
 from hamsift.store.redis_server import RedisServer
 
 ENTRIES_AT_ONCE = 200
@@ -45,10 +46,11 @@ class RedisStore:
 
     def __init__(self, url: str) -> None:
         self._server = RedisServer(url)
-        self._checkpoints = Checkpoints(self._server)
+        self._drafts = Drafts(self._server)
         self.name = self._server.name
         self._found = False
-        self._has_replica = False
+        self._replicated = ""
+        """The last generation that was seen to have a replica. A broken link does not end that."""
         try:
             self._server.refuse_if_forgetful()
         except BaseException:
@@ -59,7 +61,7 @@ class RedisStore:
         self._server.close()
 
     def create(self, settings: dict[str, Any]) -> None:
-        fields = redis_state.beginning(settings) | {"birth": new_id(), "token": _new_token()}
+        fields = redis_state.beginning(settings) | {"birth": new_id(), "token": new_token()}
         if self._server.run("create", redis_state.flat(fields)) == b"awaited":
             raise UnavailableError(
                 f"{self.name} has vanished under processes that still run, or is being restored: "
@@ -73,7 +75,9 @@ class RedisStore:
         pairs, generation, has_replica = reply
         if not pairs:
             raise self._absence()
-        self._found, self._has_replica = True, bool(has_replica)
+        self._found = True
+        if has_replica:
+            self._replicated = generation.decode()
         return redis_state.parse(self.name, dict(batched(pairs, 2)), generation)
 
     def _absence(self) -> StoreError:
@@ -124,12 +128,12 @@ class RedisStore:
             "seen": {name: " ".join(sorted(map(str, found))) for name, found in edit.seen.items()},
             "moves": {n: {"from": m.stored or "", "to": m.next} for n, m in edit.moves.items()},
             "erased": [{"number": str(old.number), "names": old.names} for old in edit.erased],
-            "appended": [new.names if isinstance(new, Lesson) else () for new in edit.appended],
+            "appended": [{"names": new.names} if lasts(new) else {} for new in edit.appended],
             "lessons_gained": edit.lessons_gained,
             "settings": json.encode(settings).decode() if settings else "",
             "time": str(time.time()),
             # Feedback from Kafka needs no replica: if Redis loses it, it is applied again.
-            "awaits_replica": self._has_replica and not edit.moves,
+            "awaits_replica": basis.generation == self._replicated and not edit.moves,
         }
         values = _packed([*(old.stand_in for old in edit.erased), *edit.appended])
         run = self._server.run_replicated if request["awaits_replica"] else self._server.run
@@ -154,22 +158,21 @@ class RedisStore:
 
     # The checkpoint
 
-    def locked(self, seconds: float) -> AbstractContextManager[bool]:
-        return self._checkpoints.lease(seconds)
+    def locked(self, seconds: float) -> AbstractContextManager[None]:
+        return self._drafts.lease(seconds)
 
     def load_checkpoint(self, state: State) -> memoryview | None:
-        return self._checkpoints.load()
+        return self._drafts.load_checkpoint()
 
     def save_checkpoint(
-        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+        self, basis: State, checkpoint: CheckpointInfo, pieces: Sequence[memoryview]
     ) -> State | None:
-        self._checkpoints.draft(model)
-        generation, build = basis.lineage
-        reply = self._checkpoints.run(
+        self._drafts.add_checkpoint(pieces)
+        reply = self._drafts.run(
             "publish_checkpoint",
             state=redis_state.flat(redis_state.describing(checkpoint)),
-            generation=generation,
-            build=build,
+            generation=basis.generation,
+            build=basis.build,
             number=str(checkpoint.number),
         )
         return self._state(reply) if reply else None
@@ -179,17 +182,15 @@ class RedisStore:
     def replace(self, contents: Contents, *, overwrite: bool) -> bool:
         if not overwrite and self._holds_other_keys():
             return False
-        with self.locked(BUSY_SECONDS) as held:
-            if not held:
-                raise UnavailableError(f"{self.name} is locked by another process")
+        with self.locked(LOCK_SECONDS):
             count = self._draft_lessons(contents.lessons)
-            self._checkpoints.draft(contents.model)
+            self._drafts.add_checkpoint(contents.pieces)
             fields = redis_state.beginning(contents.settings, contents.head, count)
-            reply = self._checkpoints.run(
+            reply = self._drafts.run(
                 "publish_all",
                 state=redis_state.flat(fields | redis_state.describing(contents.checkpoint)),
                 positions=contents.positions,
-                token=contents.token or _new_token(),
+                token=contents.token or new_token(),
                 overwrite=overwrite,
             )
             return bool(reply)
@@ -207,8 +208,8 @@ class RedisStore:
             stored = zip(page, _packed(page), strict=True)
             log = [(one.number, b"%d:%b" % (one.number, record)) for one, record in stored]
             names = [(0, _member(name, one.number)) for one in page for name in one.names]
-            self._checkpoints.run("draft", *chain(*log), part="log")
-            self._checkpoints.run("draft", *chain(*names), part="names")
+            self._drafts.run("draft", *chain(*log), part="log")
+            self._drafts.run("draft", *chain(*names), part="names")
             count += len(page)
         return count
 
@@ -257,17 +258,19 @@ class RedisStore:
             client.hdel(keys["state"], "format")  # From here on, every commit is refused.
         last = self._read(2**62, 1, backwards=True)[1]
         head = max(state.head if state else 0, last[0].number if last else 0)
-        yield Remains(self._all_lessons, head, state, self._checkpoints.load(), positions)
+        try:
+            yield Remains(self._all_lessons, head, state, self._drafts.load_checkpoint(), positions)
+        except Exception:
+            with self._server.client() as client:
+                if state:
+                    client.hset(keys["state"], "format", FORMAT)
+            raise
 
     def _all_lessons(self) -> Iterator[Lesson]:
         number = 0
         while page := self._read(number, ENTRIES_AT_ONCE)[1]:
-            yield from (entry for entry in page if isinstance(entry, Lesson) and lasts(entry))
+            yield from (entry for entry in page if lasts(entry))
             number = page[-1].number
-
-
-def _new_token() -> str:
-    return os.urandom(24).hex()
 
 
 def _member(name: str, number: int) -> str:
@@ -275,7 +278,7 @@ def _member(name: str, number: int) -> str:
 
 
 def _text_size(entry: Entry) -> int:
-    return len(entry.message.text) + len(entry.message.unseen) if isinstance(entry, Lesson) else 0
+    return text_size(entry.message) if isinstance(entry, Lesson) else 0
 
 
 def _packed(entries: Iterable[Written | None]) -> list[bytes]:

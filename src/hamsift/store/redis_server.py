@@ -74,7 +74,10 @@ class RedisServer:
             self._send(one_connection, operation, request, values)
             reply, replicas = one_connection.wait(1, REPLICA_SECONDS * 1000).execute()
         if not replicas:
-            raise UnavailableError(f"{self.name}: no replica has confirmed the change; try again")
+            raise UnavailableError(
+                f"{self.name}: no replica has confirmed the change: try again, "
+                "or restart this process if Redis is to have no replica any more"
+            )
         return self._checked(reply)
 
     def _send(

@@ -9,8 +9,8 @@ from msgspec import json
 from hamsift.errors import StoreError
 from hamsift.store.protocol import (
     FORMAT,
-    NO_MODEL,
-    Checkpoint,
+    NO_CHECKPOINT,
+    CheckpointInfo,
     DamagedStoreError,
     State,
     new_id,
@@ -32,7 +32,7 @@ def beginning(settings: dict[str, Any], head: int = 0, lessons: int = 0) -> Fiel
     }
 
 
-def describing(checkpoint: Checkpoint) -> Fields:
+def describing(checkpoint: CheckpointInfo) -> Fields:
     return {
         "model_number": checkpoint.number,
         "model_build": checkpoint.build,
@@ -64,9 +64,9 @@ def parse(name: str, fields: Mapping[bytes, bytes], generation: bytes) -> State:
         raise DamagedStoreError(name, "its state cannot be read") from error
 
 
-def _checkpoint(fields: Mapping[bytes, bytes]) -> Checkpoint | None:
+def _checkpoint(fields: Mapping[bytes, bytes]) -> CheckpointInfo | None:
     versions = fields.get(b"model_versions")
     if not versions:
-        return NO_MODEL if versions is None else None
+        return NO_CHECKPOINT if versions is None else None
     number, build = int(fields[b"model_number"]), fields[b"model_build"].decode()
-    return Checkpoint(number, build, json.decode(versions, type=tuple[int, int]))
+    return CheckpointInfo(number, build, json.decode(versions, type=tuple[int, int]))

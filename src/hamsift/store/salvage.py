@@ -1,6 +1,5 @@
 """Saves what it can from a damaged SQLite file."""
 
-import mmap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -9,53 +8,49 @@ from typing import TypeVar
 from hamsift.errors import StoreError
 from hamsift.plumbing.spool import Spool
 from hamsift.store import records
-from hamsift.store.entries import Lesson, lasts
+from hamsift.store.entries import Entry, Lesson, lasts
 from hamsift.store.protocol import Remains, Store
-from hamsift.store.scanning import entries
+from hamsift.store.sqlite_pages import Pages, committed_pages
 
 Value = TypeVar("Value")
 
 
 @contextmanager
-def salvaged(damaged: Store, path: Path, model: memoryview | None) -> Iterator[Remains]:
-    """Asks SQLite, and then searches the files for the records that SQLite cannot reach."""
-    with closing(damaged), Spool(Lesson) as spool:
+def salvaged(damaged: Store, path: Path, checkpoint: memoryview | None) -> Iterator[Remains]:
+    """The lessons come from the file's pages. A forgotten one is not there: it was overwritten."""
+    with closing(damaged):  # First, since closing a file drops SQLite's own locks on it.
         state = _if_readable(damaged.state)
         positions, token = _if_readable(damaged.positions), _if_readable(damaged.token)
+    with Spool(Lesson) as spool:
         places: dict[int, int] = {}
-        unreadable, reached = set(), 0
-        with suppress(StoreError):
-            for entry in entries(damaged):
-                if isinstance(entry, Lesson) and lasts(entry):
-                    places[entry.number] = spool.add(entry)
-                else:
-                    unreadable.add(entry.number)
-                reached = entry.number
-        damaged.close()  # Closing any other descriptor of its file would drop SQLite's locks.
-        for lesson in _searched(path):
-            # One that SQLite passed over without complaint has been forgotten.
-            wanted = lesson.number in unreadable or lesson.number > reached
-            if wanted and lesson.number not in places:
+        for lesson in filter(lasts, _entries_in(Pages(path))):
+            if lesson.number not in places:
                 places[lesson.number] = spool.add(lesson)
         yield Remains(
-            lambda: (spool.get(places[number]) for number in sorted(places)),
-            max(state.head if state else 0, max(places, default=0)),
-            state,
-            model,
-            positions or {},
-            token,
-            str(path.parent),
+            lessons=lambda: (spool.get(places[number]) for number in sorted(places)),
+            head=max(state.head if state else 0, max(places, default=0)),
+            state=state,
+            checkpoint=checkpoint,
+            positions=positions or {},
+            token=token,
+            kept_at=str(path.parent),
         )
+
+
+def last_number_in_wal(wal: Path) -> int:
+    """Of the entries that were committed to a write-ahead log, whether SQLite accepts it or not."""
+    found = (entry for page in committed_pages(wal).values() for entry in records.found_in(page))
+    return max((entry.number for entry in found), default=0)
+
+
+def _entries_in(pages: Pages) -> Iterator[Entry]:
+    for page in pages:
+        for number, blobs in pages.rows(page):
+            yield from (records.decode(number, blob) for blob in blobs)
+        yield from records.found_in(page)  # Its list of rows may be damaged, and they whole.
 
 
 def _if_readable(read: Callable[[], Value]) -> Value | None:
     with suppress(StoreError):
         return read()
     return None
-
-
-def _searched(path: Path) -> Iterator[Lesson]:
-    for part in path, Path(f"{path}-wal"):
-        if part.exists() and part.stat().st_size:
-            with part.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-                yield from (e for e in records.found_in(data) if isinstance(e, Lesson) and lasts(e))

@@ -36,24 +36,24 @@ class Losses:
         self.readable = 0
 
     def __bool__(self) -> bool:
-        return bool(self.missing or self.damaged)
+        return self.unreadable > 0
 
     def __str__(self) -> str:
         numbers = ", ".join(map(str, self.damaged[:NUMBERS_SHOWN]))
         numbers += ", ..." if len(self.damaged) > NUMBERS_SHOWN else ""
         parts = [f"{len(self.damaged):,} damaged (number {numbers})"] if self.damaged else []
         parts += [f"{self.missing:,} missing"] if self.missing else []
-        return f"{' and '.join(parts)} of {self.total:,} records"
+        return f"{' and '.join(parts)} of {self.readable + self.unreadable:,} records"
 
     @property
-    def total(self) -> int:
-        return self.readable + len(self.damaged) + self.missing
+    def unreadable(self) -> int:
+        return len(self.damaged) + self.missing
 
     def lessons_among(self, some: Iterable[Entry]) -> Iterator[Lesson]:
         for entry in some:
             if isinstance(entry, Damaged):
                 self.damaged.append(entry.number)
-            elif isinstance(entry, Lesson) and lasts(entry):
+            elif lasts(entry):
                 self.readable += 1
                 yield entry
 
@@ -63,5 +63,5 @@ class Losses:
 
     def refuse_if_most(self) -> None:
         """A model or a backup of what little is left must not take the place of a good one."""
-        if self.total - self.readable > max(self.readable, 1):
+        if self.unreadable > max(self.readable, 1):
             raise DamagedStoreError(self._name, f"it has {self}")

@@ -1,6 +1,5 @@
 """The log in SQLite. Where the checkpoint is kept is left to a subclass."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 from msgspec import json, structs
+from xxhash import xxh3_64_digest
 
 from hamsift.errors import UnavailableError
 from hamsift.plumbing.batches import batched
@@ -16,12 +16,14 @@ from hamsift.store.entries import Damaged, Entry, Lesson, Written, lasts
 from hamsift.store.protocol import (
     FORMAT,
     PAGE_BYTES,
-    Checkpoint,
+    CheckpointInfo,
     Contents,
+    DamagedStoreError,
     Edit,
     Index,
     State,
     new_id,
+    new_token,
 )
 from hamsift.store.records import decode, encode
 
@@ -66,7 +68,14 @@ class SqliteStore:
     @contextmanager
     def _transaction(self, *, write: bool = False) -> Iterator[tuple[Connection, State]]:
         with self._database.transaction(write=write) as db:
-            yield db, json.decode(_get(db, "state") or b"", type=State)
+            yield db, self._state(db)
+
+    def _state(self, db: Connection) -> State:
+        """A line of JSON, and then its checksum, which format 1 lacks."""
+        line, _, checksum = (_get(db, "state") or b"").partition(b"\n")
+        if checksum and checksum != xxh3_64_digest(line):
+            raise DamagedStoreError(self.name, "its state fails its checksum")
+        return json.decode(line, type=State)
 
     def state(self) -> State:
         with self._transaction() as (_, state):
@@ -142,7 +151,7 @@ class SqliteStore:
 
     def _new_token(self) -> str:
         with self._database.transaction(write=True) as db:
-            token = (_get(db, "token") or b"").decode() or os.urandom(24).hex()
+            token = (_get(db, "token") or b"").decode() or new_token()
             _put(db, "token", token.encode())
             return token
 
@@ -184,9 +193,10 @@ class SqliteStore:
         with self._database.transaction(write=True) as db:
             for statement in SCHEMA:
                 db.execute(statement)
-            _put_state(db, State(settings, new_id(), 0, time.time(), None, 0, 0, True, new_id()))
+            _put(db, "token", new_token().encode())
+            _put_state(db, structs.replace(_beginning(settings), checkpoint=None, birth=new_id()))
 
-    def _publish(self, basis: State, checkpoint: Checkpoint) -> State | None:
+    def _publish(self, basis: State, checkpoint: CheckpointInfo) -> State | None:
         with self._transaction(write=True) as (db, state):
             if state.lineage != basis.lineage or checkpoint.number < state.checkpoint_number:
                 return None
@@ -212,10 +222,14 @@ class SqliteStore:
             _put(db, "positions", json.encode(contents.positions | _positions(db)))
             if contents.token:
                 _put(db, "token", contents.token.encode())
-            begun = contents.settings, new_id(), contents.head, time.time(), contents.checkpoint
-            _put_state(db, State(*begun, lessons=count, indexed=True))
+            state = _beginning(contents.settings, contents.head, count)
+            _put_state(db, structs.replace(state, checkpoint=contents.checkpoint))
         self._database.scrub()
         return True
+
+
+def _beginning(settings: dict[str, Any], head: int = 0, lessons: int = 0) -> State:
+    return State(settings, new_id(), head, updated=time.time(), lessons=lessons, indexed=True)
 
 
 def _get(db: Connection, name: str) -> bytes | None:
@@ -228,7 +242,8 @@ def _put(db: Connection, name: str, value: bytes) -> None:
 
 
 def _put_state(db: Connection, state: State) -> None:
-    _put(db, "state", json.encode(state))
+    line = json.encode(state)
+    _put(db, "state", line + b"\n" + xxh3_64_digest(line))
 
 
 def _positions(db: Connection) -> dict[str, str]:

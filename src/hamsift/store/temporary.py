@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from hamsift.errors import ConflictError
 from hamsift.plumbing.forks import ForkSafe
 from hamsift.store.database import TemporaryDatabase
-from hamsift.store.protocol import Checkpoint, Contents, Edit, State
+from hamsift.store.protocol import CheckpointInfo, Contents, Edit, LockedError, State
 from hamsift.store.sqlite import SqliteStore
 
 
@@ -20,7 +20,7 @@ class TemporaryStore(SqliteStore, ForkSafe):
     def __init__(self, name: str = "the store") -> None:
         super().__init__(TemporaryDatabase(name))
         self._lock = threading.Lock()
-        self._model: memoryview | None = None
+        self._checkpoint: memoryview | None = None
         self.watch_forks()
 
     def after_fork(self, *, in_child: bool) -> None:
@@ -31,26 +31,26 @@ class TemporaryStore(SqliteStore, ForkSafe):
         self._begin(settings)
 
     @contextmanager
-    def locked(self, seconds: float) -> Iterator[bool]:
+    def locked(self, seconds: float) -> Iterator[None]:
         lock = self._lock
-        held = lock.acquire(timeout=seconds)
+        if not lock.acquire(timeout=seconds):
+            raise LockedError(self.name)
         try:
-            yield held
+            yield
         finally:
-            if held:
-                lock.release()
+            lock.release()
 
     def load_checkpoint(self, state: State) -> memoryview | None:
-        return self._model
+        return self._checkpoint
 
     def save_checkpoint(
-        self, basis: State, checkpoint: Checkpoint, model: Sequence[memoryview]
+        self, basis: State, checkpoint: CheckpointInfo, pieces: Sequence[memoryview]
     ) -> State | None:
-        self._model = memoryview(b"".join(model))
+        self._checkpoint = memoryview(b"".join(pieces))
         return self._publish(basis, checkpoint)
 
     def replace(self, contents: Contents, *, overwrite: bool) -> bool:
-        self._model = memoryview(b"".join(contents.model))
+        self._checkpoint = memoryview(b"".join(contents.pieces))
         return self._swap(contents, overwrite)
 
     def remains(self) -> NoReturn:

@@ -13,6 +13,7 @@ from redis.exceptions import ResponseError
 
 from hamsift.errors import StoreError
 from hamsift.plumbing.batches import batched
+from hamsift.store.protocol import LockedError
 from hamsift.store.redis_server import RedisServer
 
 LEASE_SECONDS = 10.0
@@ -21,7 +22,7 @@ PIECES_AT_ONCE = 10_000
 UNREADABLE = (ValueError, OverflowError, MemoryError, OSError, ResponseError, zstandard.ZstdError)
 
 
-class Checkpoints:
+class Drafts:
     def __init__(self, server: RedisServer) -> None:
         self._server = server
         self._id = os.urandom(8).hex()
@@ -30,19 +31,18 @@ class Checkpoints:
         return {"holder": f"{self._id}-{os.getpid()}-{threading.get_ident()}", **fields}
 
     @contextmanager
-    def lease(self, seconds: float) -> Iterator[bool]:
+    def lease(self, seconds: float) -> Iterator[None]:
         """A lock that lapses if its holder dies. One who let it lapse can write nothing more."""
         claim = self._request(ms=int(LEASE_SECONDS * 1000))
         deadline = time.monotonic() + seconds
         while not self._server.run("take_lease", claim):
             if time.monotonic() >= deadline:
-                yield False
-                return
+                raise LockedError(self._server.name)
             time.sleep(0.05)
         done = threading.Event()
         threading.Thread(target=self._renew, args=(claim, done), daemon=True).start()
         try:
-            yield True
+            yield
         finally:
             done.set()
             with suppress(StoreError):
@@ -57,15 +57,15 @@ class Checkpoints:
         """Runs an operation that only the holder of the lease may."""
         return self._server.run(operation, self._request(**request), *values)
 
-    def draft(self, model: Sequence[memoryview]) -> None:
+    def add_checkpoint(self, blocks: Sequence[memoryview]) -> None:
         """Uploads a checkpoint: first its size, and then its pieces."""
         compress = zstandard.ZstdCompressor(level=1).compress
-        self.run("draft", sum(map(len, model)), part="model")
-        pieces = (b[at : at + PIECE_BYTES] for b in model for at in range(0, len(b), PIECE_BYTES))
+        self.run("draft", sum(map(len, blocks)), part="model")
+        pieces = (b[at : at + PIECE_BYTES] for b in blocks for at in range(0, len(b), PIECE_BYTES))
         for some in batched(pieces, PIECES_AT_ONCE, size=len, full_size=PIECE_BYTES):
             self.run("draft", compress(b"".join(some)), part="model")
 
-    def load(self) -> memoryview | None:
+    def load_checkpoint(self) -> memoryview | None:
         """One that is replaced as it is read comes out mixed, and fails its own checksum."""
         key, decompress = self._server.keys["image"], zstandard.ZstdDecompressor().decompress
         with self._server.client() as client, suppress(*UNREADABLE):

@@ -95,7 +95,13 @@ def _store_times(store, size):
             median_time(partial(command, [*name.split(), "--store", store]), mails),
         )
     backup = f"{store}.zip"
-    for name, *more in ["top"], ["export", f"{store}.bin"], ["rebuild"], ["backup", backup]:
+    for name, *more in (
+        ["top"],
+        ["check"],
+        ["export", f"{store}.bin"],
+        ["rebuild"],
+        ["backup", backup],
+    ):
         yield f"`hamsift {name}`", median_time(command, [([name, *more, "--store", store],)])
     yield (
         "`hamsift restore`",

@@ -145,10 +145,9 @@ def _salvage(store: Store, findings: Findings) -> None:
         contents.token = remains.token
         store.replace(contents, overwrite=True)
     _mend_copies(store)
-    findings.lessons = store.state().lessons
-    known = remains.state and remains.state.indexed and remains.state.lessons
-    expected = f"{known:,}" if known else "an unknown number of"
-    findings.repairs.append(f"saved {findings.lessons:,} of {expected} lessons into a new log")
+    saved, known = store.state().lessons, remains.state.lessons if remains.state else 0
+    expected = f"{known:,}" if known >= saved else "an unknown number of"
+    findings.repairs.append(f"saved {saved:,} of {expected} lessons into a new log")
     if remains.kept_at:
         findings.repairs.append(
             f"moved the damaged log to {remains.kept_at}: it holds text, so delete it when done"
@@ -175,6 +174,7 @@ def _last_settings(store: Store, remains: Remains, findings: Findings) -> Settin
 
 
 def _rebuild(store: Store, findings: Findings) -> None:
+    findings.lessons = store.state().lessons
     with suppress(NewerModelError):
         rebuild(store, {})
         findings.repairs.append("rebuilt the index and the model")

@@ -17,14 +17,16 @@ USER_SHARE = 1 / 32
 """A user's layer may take this share of `table_mb`, beside the shared layer's whole."""
 
 
-class Example(Protocol):
+class Taught(Protocol):
     """What a model needs to know of a lesson, besides its features."""
 
     number: int
     label: Label
-    copy: int
     user: str | None
     threshold: float
+
+    @property
+    def adds_counts(self) -> bool: ...
 
 
 def max_slots(settings: Settings, user: str | None) -> int:
@@ -67,21 +69,25 @@ class Model:
         skewed = {user for user, layer in self.layers() if layer.history.is_skewed}
         return {None, *self.users} if None in skewed else skewed
 
-    def make_room(self, lesson: Example, features: Features) -> None:
+    def sorted_layers(self) -> set[str | None]:
+        """Those whose lessons came so sorted by label that mixing them would pay."""
+        return {user for user, layer in self.layers() if layer.history.is_sorted}
+
+    def make_room(self, lesson: Taught, features: Features) -> None:
         """Does all the slow work of a change. Readers may go on meanwhile."""
         self._own_layer(lesson.user).make_room(features)
 
-    def learn(self, lesson: Example, features: Features) -> None:
+    def learn(self, lesson: Taught, features: Features) -> None:
         """Leaves the message on its own side, at the default threshold and its teacher's."""
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
-        undo = self.kind.learn(layer, features, spam, int(lesson.copy > 0), lesson.threshold)
+        undo = self.kind.learn(layer, features, spam, int(lesson.adds_counts), lesson.threshold)
         layer.undos.put(lesson.number, undo)
         layer.history.latest = lesson.number
 
-    def unlearn(self, lesson: Example, features: Features) -> None:
+    def unlearn(self, lesson: Taught, features: Features) -> None:
         layer, spam = self._own_layer(lesson.user), lesson.label == "spam"
         undo = layer.undos.pop(lesson.number, self.kind.undo_type)
-        self.kind.unlearn(layer, features, spam, int(lesson.copy > 0), undo)
+        self.kind.unlearn(layer, features, spam, int(lesson.adds_counts), undo)
         layer.history.inexact += bool(undo) and lesson.number != layer.history.latest
         if lesson.user is not None and not (layer.spam or layer.ham):
             del self.users[lesson.user]

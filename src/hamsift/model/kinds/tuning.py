@@ -6,9 +6,9 @@ from msgspec import Struct
 class Tuning(Struct, frozen=True):
     # Weighing
 
-    bayes: float = 1.35
+    bayes: float = 1.1
     """The weight of the Naive Bayes evidence, beside the corrections."""
-    least_leverage: float = 0.3
+    least_leverage: float = 0.5
     """How much a correction counts on a feature that has no evidence of its own."""
     length_per_feature: float = 2.0
     least_length: float = 10.0
@@ -53,7 +53,7 @@ class Tuning(Struct, frozen=True):
 
     # Learning
 
-    rate: float = 6.5
+    rate: float = 9.0
     margin: float = 1.7
     least_error: float = 0.04
     longest_run: int = 24

@@ -40,7 +40,7 @@ LESSONS = 2 / (1 / 10 + 1 / 40)  # 16
 TRUST = LESSONS / (LESSONS + 10)  # 0.615
 EVIDENCE = log((0.025 + LESSONS * 10 / 10) / (0.025 + LESSONS * 4 / 40))  # 2.29, all from `free`
 LENGTH = sqrt(10 + EVIDENCE**2 + 2 * 3)  # 4.61
-WEIGHT = TRUST * 1.35 * EVIDENCE / LENGTH  # 0.413
+WEIGHT = TRUST * 1.1 * EVIDENCE / LENGTH  # 0.337
 BIAS = -TRUST * 0.7 / (1 + 40 / 100)  # -0.308
 
 
@@ -52,11 +52,11 @@ def test_a_weight_is_trusted_evidence_over_length(layer):
 
 def test_the_step_is_the_error_times_each_features_leverage(layer):
     undo = Adaptive(0.05).learn(layer, extractor.read("free offer"), False, 1, 0.96)
-    error = 1 / (1 + exp(-WEIGHT - 1.7))  # 0.892: it leaned to spam, and should be ham by a margin
-    step = -6.5 * error * TRUST  # -3.57
+    error = 1 / (1 + exp(-WEIGHT - 1.7))  # 0.885: it leaned to spam, and should be ham by a margin
+    step = -9 * error * TRUST  # -4.90
     assert undo.step / UNIT == pytest.approx(step, rel=1e-3)
-    assert correction(layer, "free") == pytest.approx(step * (EVIDENCE + 0.3) / LENGTH, rel=1e-3)
-    assert correction(layer, "offer") == pytest.approx(step * (0 + 0.3) / LENGTH, rel=1e-3)
+    assert correction(layer, "free") == pytest.approx(step * (EVIDENCE + 0.5) / LENGTH, rel=1e-3)
+    assert correction(layer, "offer") == pytest.approx(step * (0 + 0.5) / LENGTH, rel=1e-3)
     assert correction(layer, "lunch") == 0
 
 
@@ -66,8 +66,8 @@ def test_a_surprising_lesson_takes_a_smaller_step(layer):
     kind = Adaptive(0.05, tuning=replace(TUNING, spam_surprise=0.25))
     undo = kind.learn(layer, extractor.read("lunch offer"), True, 1, 0.96)
     error, belief = 1 / (1 + exp(lead - 1.7)), exp(lead + 0.25)
-    assert belief < 0.7
-    assert undo.step / UNIT == pytest.approx(6.5 * error * belief * TRUST, rel=1e-3)
+    assert belief < 0.8
+    assert undo.step / UNIT == pytest.approx(9 * error * belief**2 * TRUST, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_surprising_lesson_takes_a_smaller_step(layer):
 )
 def test_the_very_message_is_held_to_its_label(layer, spam, threshold, held_to):
     text = "lunch offer" if spam else "free offer"
-    Adaptive(0.05).learn(layer, extractor.read(text), spam, 1, threshold)
+    Adaptive(0.05, tuning=replace(TUNING, rate=0)).learn(layer, extractor.read(text), spam, 1, threshold)
     assert log_odds(layer, text) == pytest.approx(held_to, abs=1e-3)
     assert abs(log_odds(layer, f"{text} today")) < 2
 

@@ -6,7 +6,8 @@
 
        error       = sigmoid(margin - lead)
        credence    = exp(lead + surprise), up to 1
-       belief      = (credence + its sender's lessons that agree) / (1 + its sender's lessons)
+       agreement   = its sender's lessons with this label / (1 + all its sender's lessons)
+       belief      = max(credence, agreement)²
        correction += ± rate * error * belief * trust / share * the feature's leverage
 
 3. is remembered: the very same message keeps that verdict, whatever is learned later.
@@ -105,7 +106,7 @@ class Adaptive(Kind):
         surprise: cython.double = self.tuning.spam_surprise if spam else self.tuning.ham_surprise
         sender: Slot = layer.table.get(features.sender)[0]
         agreeing: cython.double = sender.spam if spam else sender.ham
-        return (exp(min(lead + surprise, 0)) + agreeing) / (1.0 + sender.spam + sender.ham)
+        return max(exp(min(lead + surprise, 0)), agreeing / (1.0 + sender.spam + sender.ham)) ** 2
 
     @cython.cfunc
     def _step(self, layer: Layer, features: Features, units: int64_t) -> cython.int:

@@ -32,10 +32,10 @@ class Tuning(Struct, frozen=True):
     starter_lessons: float = 200.0
     """The number of lessons in each class at which the starter has faded out."""
 
-    ordinary_boost: float = 5.0
+    ordinary_boost: float = 7.0
     """A feature of spam counts as found in this many times its share of ordinary good mail:
     that mail is of many kinds, and a feature of one kind is rare in the whole."""
-    ordinary_allowance: float = 0.8
+    ordinary_allowance: float = 1.0
     """The log-odds that the second weighing gets back, for being so strict."""
     reported_sender: int = 2
     """With this many spam lessons, a sender's mail is no longer spared as ordinary."""
@@ -47,7 +47,7 @@ class Tuning(Struct, frozen=True):
 
     passage_features: int = 128
     """About 70 words."""
-    passage_penalty: float = 3.0
+    passage_penalty: float = 2.0
     lone_passage_penalty: float = 7.0
     """The penalty in a plain text, where no envelope can speak for or against the passage."""
 

@@ -4,6 +4,7 @@ In the first table the starter is off, and each cell is 1-AUC in percent, then t
 score of 0.5. The mail corpora are run online. Enron, SMS and YouTube are cross-validated in 4
 folds, on their training rows alone. The second table has the default settings and the protocols
 of [real use](#real-use) and [evasion](#evasion): each cell is ham lost / spam missed, in percent.
+Its columns from Corrections on are runs of spamassassin.
 """
 
 import random
@@ -111,13 +112,28 @@ def _taught(lessons, tests, pupil):
     return protocols.tested(pupil, tests)
 
 
+def _reported(mails):
+    """Lessons that end in three reports of each frequent newsletter, and the rest as tests."""
+    by_sender = {}
+    for message, label in mails:
+        if label == "ham" and message.links:
+            by_sender.setdefault(dict(message.headers).get("from"), []).append((message, "spam"))
+    newsletters = [issues for issues in by_sender.values() if len(issues) > 3]
+    unwanted = {message for issues in newsletters for message, _ in issues}
+    others = [pair for pair in mails if pair[0] not in unwanted]
+    reports = [pair for issues in newsletters for pair in issues[:3]]
+    later = [pair for issues in newsletters for pair in issues[3:]]
+    ham = [pair for pair in others[2000:] if pair[1] == "ham"]
+    return others[:1500] + evenly(others[1500:2000], reports), ham + later
+
+
 def _field_runs():
     """For each column: the sources that the starter must not see, and the runs to average."""
     ham, spam, tests = map(read, field.unfamiliar_mail())
     household = read(corpora.by_date(corpora.modern("train/household")))
     raw = corpora.mails("spamassassin")
     mails, cut = read(raw), 2 * len(raw) // 3
-    padded = dict(evasion.variants(raw[cut:]))[evasion.PADDED_ON_BOTH_SIDES]
+    padded = dict(evasion.variants(raw[cut:], evasion.PADDINGS))[evasion.PADDED_ON_BOTH_SIDES]
     padded_tests = [p for p in mails[cut:] if p[1] == "ham"] + read((m, "spam") for m in padded)
 
     def seeded(protocol):
@@ -129,9 +145,11 @@ def _field_runs():
             [partial(_taught, evenly(ham, spam[:200]), tests)],
         ),
         "Household": (["household"], [partial(protocols.second_half, pairs=household)]),
-        "Corrections, spamassassin": seeded(protocols.corrections),
+        "Household, taught mail again": (["household"], [partial(_taught, household, household)]),
+        "Corrections": seeded(protocols.corrections),
         "Wrong labels": seeded(protocols.wrong_labels),
         "Wrong teacher": seeded(protocols.wrong_teacher),
+        "Newsletters reported thrice": (["spamassassin"], [partial(_taught, *_reported(mails))]),
         "Padded": (["spamassassin"], [partial(_taught, mails[:cut], padded_tests)]),
     }
 

@@ -47,6 +47,12 @@ def online_run(corpus, cached):
     )
 
 
+def trec06(cached):
+    mails = corpora.mails("trec06p-15k")
+    theirs = _peer(_bogofilter_online, "trec06p-15k", mails, cached)
+    yield _ranking("trec06p-15k, online", online(mails).metrics, 0.004, "Bogofilter", theirs)
+
+
 def enron(cached):
     evaluation, theirs = _split(corpora.enron, cached)
     ours = evaluation.metrics
@@ -64,19 +70,6 @@ def sms(cached):
 
 
 def starter(_cached):
-    untrained = Filter()
-    recent = _classify(untrained, corpora.mails("recent"))
-    yield Figure(
-        "Starter alone, recent",
-        f"{_lost(recent)}; {recent.tp:,} of {recent.spam:,} spam caught",
-        "at most 0.3% of ham, at least half of the spam",
-        recent.ham_lost <= 0.003 and recent.spam_missed <= 0.5,
-    )
-    for corpus in ("trec07p-20k", "chinese"):
-        counts = _classify(untrained, (pair for pair in corpora.mails(corpus) if pair[1] == "ham"))
-        work = f"Starter alone, the ham of {corpus}"
-        yield Figure(work, _lost(counts), "at most 0.5%", counts.ham_lost <= 0.005)
-
     first = corpora.mails("trec07p-20k")[:500]
     on, off = (online(first, starter=choice).metrics for choice in (True, False))
     yield Figure(
@@ -108,7 +101,7 @@ def export(_cached):
 ROWS = {
     "spamassassin": partial(online_run, "spamassassin"),
     "trec": partial(online_run, "trec07p-20k"),
-    **{row.__name__: row for row in (enron, sms, starter, export)},
+    **{row.__name__: row for row in (trec06, enron, sms, starter, export)},
 }
 
 
@@ -172,10 +165,6 @@ def _errors_at_half(work, evaluation, target, theirs):
 
 def _errors(counts):
     return f"FP {counts.fp:,}, FN {counts.fn:,}"
-
-
-def _lost(counts):
-    return f"{counts.fp:,} of {counts.ham:,} ham called SPAM ({counts.ham_lost:.2%})"
 
 
 if __name__ == "__main__":

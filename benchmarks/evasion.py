@@ -1,6 +1,7 @@
 """How much real spam is still caught after its sender disguises it.
 
-Both filters learn the first two thirds of a corpus. The spam of the last third is then rewritten
+Both filters learn the first two thirds of a corpus, hamsift with its starter off.
+The spam of the last third is then rewritten
 with its own headers and its visible text as the body, and each evasion is applied to that. Every
 row is the share called spam at the filter's default threshold, and should be read against the
 "rewritten" row. The innocent words are the text of held-out ham of the same corpus: the sender
@@ -72,13 +73,16 @@ def padded(before=0, after=0):
     return evade
 
 
+PADDINGS = {
+    f"{PADDING_WORDS} innocent words before the pitch": padded(before=PADDING_WORDS),
+    f"{PADDING_WORDS} innocent words after the pitch": padded(after=PADDING_WORDS),
+    PADDED_ON_BOTH_SIDES: padded(PADDING_WORDS, PADDING_WORDS),
+}
 EVASIONS = {
     "rewritten as plain text, with no evasion": rewritten,
     "Cyrillic look-alike letters": look_alikes,
     "zero-width characters in words": zero_width,
-    f"{PADDING_WORDS} innocent words before the pitch": padded(before=PADDING_WORDS),
-    f"{PADDING_WORDS} innocent words after the pitch": padded(after=PADDING_WORDS),
-    PADDED_ON_BOTH_SIDES: padded(PADDING_WORDS, PADDING_WORDS),
+    **PADDINGS,
     f"{LONG_PADDING_WORDS:,} innocent words before the pitch": padded(before=LONG_PADDING_WORDS),
     f"{LONG_PADDING_WORDS:,} innocent words after the pitch": padded(after=LONG_PADDING_WORDS),
     f"{LONG_PADDING_WORDS:,} innocent words on both sides": padded(*[LONG_PADDING_WORDS] * 2),
@@ -104,7 +108,7 @@ def measure(names=CORPORA):
                 yield Figure(f"{corpus}, {len(spam):,} spam, {name}", caught)
 
 
-def variants(held_out):
+def variants(held_out, evasions=EVASIONS):
     spam = [mail for mail, label in held_out if label == "spam"]
     ham = (read_message(mail).text for mail, label in held_out if label == "ham")
     words = [word for text in ham for word in text.split()[:PADDING_WORDS]]
@@ -115,7 +119,7 @@ def variants(held_out):
         return " ".join(words[start : start + count])
 
     yield "as sent", spam
-    for name, evade in EVASIONS.items():
+    for name, evade in evasions.items():
         yield name, [_rewrite(mail, evade, innocent) for mail in spam]
 
 

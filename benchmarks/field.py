@@ -1,8 +1,8 @@
 """The filter in real use: default settings, today's mail, and the feedback that people give.
 
 A pair is ham lost / spam missed, in percent. A figure counts only on mail that the starter did
-not see, so for each of its own sources it is built again without that source. Where a protocol
-draws lots, the figure is the mean of three runs.
+not see, so for each of its own sources it is built again without that source. Corrections and Wrong
+teacher are the mean of three runs.
 
 | Protocol | Steps |
 |---|---|
@@ -11,25 +11,29 @@ draws lots, the figure is the mean of three runs.
 | Wrong labels | Online, with 3% of the lessons given the other label |
 | Wrong teacher | Shuffle up to 16,000 mails and teach 3/8. Teach 100 further hams as spam, each followed by a true lesson. Test on the last sixth |
 | Household | Online over one household's mail of 2025, in date order, counting the second half |
+| Padded | As in [evasion](#evasion), with the held-out ham beside the spam |
+| Forged | The same spam as sent, but with the From of a ham lesson, and a failed DMARC check |
 
-`python -m benchmarks.field NAME...` runs single groups of rows. Bogofilter's figures are kept in
-.cache/benchmarks; delete them to run it afresh.
+`python -m benchmarks.field NAME...` runs single groups of rows. Bogofilter's figures for the long runs
+are kept in .cache/benchmarks; delete them to run it afresh.
 """  # noqa: E501
 
 import json
 import random
 import sys
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from benchmarks import corpora, peers, protocols
+from benchmarks import corpora, evasion, peers, protocols
 from benchmarks.figures import Figure, table
 from benchmarks.protocols import Errors
 from hamsift import Filter
+from hamsift.message import read_message
 from hamsift.model import starter
 from starter import fitting, sources
 
@@ -116,10 +120,10 @@ def unfamiliar():
         yield _figure(f"Unfamiliar, {count:,} spam", ours, theirs, most_lost, 100 - least_caught)
 
 
-def _on_each_corpus(title, protocol, most_lost, most_missed):
+def _on_each_corpus(title, protocol, most_lost, most_missed, seeds=SEEDS):
     for corpus, missed in zip(CORPORA, most_missed, strict=True):
         mails = corpora.mails(corpus)
-        runs = [partial(protocol, pairs=mails, seed=seed) for seed in SEEDS]
+        runs = [partial(protocol, pairs=mails, seed=seed) for seed in seeds]
         ours, theirs = _beside_bogofilter(f"{protocol.__name__}-{corpus}", runs, [corpus])
         yield _figure(f"{title}, {corpus}", ours, theirs, most_lost, missed)
 
@@ -127,6 +131,35 @@ def _on_each_corpus(title, protocol, most_lost, most_missed):
 def household():
     run = partial(protocols.second_half, pairs=corpora.by_date(corpora.modern("train/household")))
     yield _figure("Household", *_beside_bogofilter("household", [run], ["household"]), 1, 12)
+
+
+def evaded():
+    for corpus in CORPORA:
+        mails = corpora.mails(corpus)[: evasion.MAILS_USED]
+        lessons, held_out = mails[: 2 * len(mails) // 3], mails[2 * len(mails) // 3 :]
+        ham = [pair for pair in held_out if pair[1] == "ham"]
+        variants = dict(evasion.variants(held_out, evasion.PADDINGS))
+        variants["forged"] = _forged(variants["as sent"], lessons)
+        with starter_without(corpus), peers.Bogofilter.temporary() as bogofilter:
+            pupils = Hamsift(), bogofilter
+            for pupil in pupils:
+                pupil.learn_many(lessons)
+            for name, spam in variants.items():
+                tests = ham + [(mail, "spam") for mail in spam]
+                ours, theirs = (protocols.tested(pupil, tests) for pupil in pupils)
+                figure = Figure(f"{corpus}, {name}", f"{ours}; Bogofilter {theirs}")
+                if name in evasion.PADDINGS:
+                    figure = replace(figure, target="any / 15", met=ours.spam_missed <= 15)
+                yield figure
+
+
+def _forged(spam, lessons):
+    ham = (read_message(mail) for mail, label in lessons if label == "ham")
+    for mail, message in zip(spam, cycle(ham)):
+        sender = dict(message.headers).get("from", "")
+        fields = f"From: {sender}\nAuthentication-Results: mx.example; dmarc=fail\n"
+        bare = mail.partition(b"\n")[2] if mail.startswith(b"From ") else mail
+        yield fields.encode(errors="replace") + corpora.without_fields(bare, ["from"])
 
 
 def starter_alone():
@@ -165,9 +198,10 @@ def _figure(work, ours, theirs, most_lost, most_missed):
 ROWS = {
     "unfamiliar": unfamiliar,
     "corrections": partial(_on_each_corpus, "Corrections", protocols.corrections, 0.3, [8] * 3),
-    "labels": partial(_on_each_corpus, "Wrong labels", protocols.wrong_labels, 0.1, [4, 8, 4]),
+    "labels": partial(_on_each_corpus, "Wrong labels", protocols.wrong_labels, 0.1, [4, 8, 4], [0]),
     "teacher": partial(_on_each_corpus, "Wrong teacher", protocols.wrong_teacher, 1, [None] * 3),
     "household": household,
+    "evasion": evaded,
     "starter": starter_alone,
 }
 

@@ -81,7 +81,9 @@ def test_a_surprising_lesson_takes_a_smaller_step(layer):
 )
 def test_the_very_message_is_held_to_its_label(layer, spam, threshold, held_to):
     text = "lunch offer" if spam else "free offer"
-    Adaptive(0.05, tuning=replace(TUNING, rate=0)).learn(layer, extractor.read(text), spam, 1, threshold)
+    Adaptive(0.05, tuning=replace(TUNING, rate=0)).learn(
+        layer, extractor.read(text), spam, 1, threshold
+    )
     assert log_odds(layer, text) == pytest.approx(held_to, abs=1e-3)
     assert abs(log_odds(layer, f"{text} today")) < 2
 

@@ -30,7 +30,8 @@ def undisguised(text: str) -> str:
     """The text in the order shown, with broken words whole and wrapped links unwrapped."""
     if _OVERRIDE in text:
         text = re.sub(_OVERRIDDEN, _as_shown, text)
-    if not _signs(text):
+    signs = _signs(text)
+    if not (signs & _ESCAPED_LINK or (signs & _BROKEN_WORDS and _has_lone_letters(text))):
         return text
     return "\n".join([_plain_line(line) for line in text.split("\n", _MOST_LINES)])
 
@@ -40,7 +41,7 @@ def _plain_line(line: str) -> str:
     signs = _signs(line)
     if signs & _ESCAPED_LINK:
         line = re.sub(_LINK, _unescaped, line)
-    if signs & _BROKEN_WORDS:
+    if signs & _BROKEN_WORDS and _has_lone_letters(line):
         line = re.sub(_LONE_CHARACTERS, _joined, line)
     return line
 
@@ -71,6 +72,19 @@ def _joined(lone_characters: re.Match[str]) -> str:
         is_inside_word = before.isalnum() and after.isalnum() and not starts_word
         joined.append(pieces[at] if is_inside_word else separator + pieces[at])
     return "".join(joined)
+
+
+@cython.cfunc
+def _has_lone_letters(text: str) -> cython.bint:
+    """A closer look: whether four characters stand alone, with the same thing between them."""
+    end = len(text)
+    for at in range(end - 6):
+        separator: cython.Py_UCS4 = text[at + 1]
+        if separator == text[at + 3] and separator == text[at + 5] and not separator.isalnum():
+            starts = at == 0 or not text[at - 1].isalnum()
+            if starts and text[at].isalpha() and (at + 7 == end or not text[at + 7].isalnum()):
+                return True
+    return False
 
 
 @cython.cfunc

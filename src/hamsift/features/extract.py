@@ -205,7 +205,7 @@ class Extractor:
     def _drop_repeats(self) -> cython.int:
         """Keeps each feature where it was first found, and marks out the parts of what is left."""
         self.seen_bits = 8
-        while self.distinct and (1 << self.seen_bits) < 3 * self.found.size:
+        while self.distinct and (1 << self.seen_bits) < 2 * self.found.size:
             self.seen_bits += 1
         memset(self.seen.reserve(8 << self.seen_bits), 0, 8 << self.seen_bits)
         self.kept = 0

@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, infer_types=True
 """The default kind. scale.py has how it weighs; this is how it learns. A lesson
 
 1. adds its counts;

@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, infer_types=True
 """Weighs an export of hamsift 0.1 as that release did: it has no lessons to be learned again."""
 
 from functools import cache

@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, infer_types=True
 """What one layer makes of a message: Naive Bayes evidence, corrected by what it got wrong.
 
 For a feature found in a share s of the layer's spam lessons and h of its ham, with n the harmonic
@@ -94,20 +94,21 @@ class Opinion:
         unit: cython.float = 1.0 / UNIT
         parts: cython.float = SQUARE_PARTS
         least_square = cython.cast(int32_t, self.tuning.length_per_feature * parts)
-        spam: cython.pointer[int32_t] = self.rows.spam
-        ham: cython.pointer[int32_t] = self.rows.ham
-        corrections: cython.pointer[int32_t] = self.rows.corrections
+        spam, ham, corrections = self.rows.spam, self.rows.ham, self.rows.corrections
+        terms, leverage, squares = self.terms, self.leverage, self.squares
+        in_ham = terms  # n * h, until each term takes its place.
         for i in range(self.size):
-            in_ham: cython.float = ham[i] * per_ham
-            if ordinary:
-                in_ham = max(in_ham, ordinary[i] * per_ordinary * (spam[i] > 0))
-            evidence: cython.float = _log((smoothing + spam[i] * per_spam) / (smoothing + in_ham))
-            self.leverage[i] = fabsf(evidence) + least_leverage
-            self.terms[i] = evidence
+            in_ham[i] = ham[i] * per_ham
+        for i in range(self.size if ordinary else 0):
+            floor: cython.float = ordinary[i] * per_ordinary * (spam[i] > 0)
+            in_ham[i] = max(in_ham[i], floor)
         for i in range(self.size):
-            evidence = self.terms[i]
-            self.squares[i] = cython.cast(int32_t, evidence * evidence * parts) + least_square
-            self.terms[i] = bayes * evidence + corrections[i] * unit * self.leverage[i]
+            evidence: cython.float = _log(
+                (smoothing + spam[i] * per_spam) / (smoothing + in_ham[i])
+            )
+            leverage[i] = fabsf(evidence) + least_leverage
+            squares[i] = cython.cast(int32_t, evidence * evidence * parts) + least_square
+            terms[i] = bayes * evidence + corrections[i] * unit * leverage[i]
 
     def per_length(self, group: Group) -> cython.double:
         """What turns the terms of a group into weights."""

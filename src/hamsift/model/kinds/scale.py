@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, infer_types=True
 """How the adaptive kind weighs a message. It adds up the opinions of the starter and the layers:
 
     content  = the larger of: the content as a whole; its worst passage, less a penalty

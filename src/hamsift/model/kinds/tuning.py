@@ -32,6 +32,8 @@ class Tuning(Struct, frozen=True):
     starter_lessons: float = 200.0
     """The number of lessons in each class at which the starter has faded out."""
 
+    # The second weighing, against ordinary good mail
+
     ordinary_boost: float = 7.0
     """A feature of spam counts as found in this many times its share of ordinary good mail:
     that mail is of many kinds, and a feature of one kind is rare in the whole."""
@@ -41,13 +43,15 @@ class Tuning(Struct, frozen=True):
     """With this many spam lessons, a sender's mail is no longer spared as ordinary."""
     sureness: float = 2.5
     sure_lessons: float = 200.0
-    """Where ordinary mail is spared, a layer counts `sureness` more, and half that at these."""
+    """Where ordinary mail is spared, a trusted layer's share is 1 + `sureness` times as large.
+    The gain has halved at this number of lessons in each class."""
 
     # Passages
 
     passage_features: int = 128
     """About 70 words."""
     passage_penalty: float = 2.0
+    """The log-odds by which a passage must beat the whole, before the layer's share scales it."""
     lone_passage_penalty: float = 7.0
     """The penalty in a plain text, where no envelope can speak for or against the passage."""
 

@@ -10,7 +10,7 @@ const LONGEST_STEM = 8;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const WORD = new RegExp(String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+|\S`, "gu");
 const STEM = /^\p{L}+…$/u; // In the textbook kinds, every word that starts so.
-const WHOLE_MESSAGE = "(this very message)"; // A correction, which belongs to no word.
+const REMARK = /^\(\w+ \w+ .+\)$/su; // Such as "(this very message)", which belongs to no word.
 
 /** The evidence that a part of the message gave: a header's is named `header:words`. */
 function* phrases(evidence, text, header) {
@@ -46,7 +46,7 @@ function pullOf(word, byWord) {
 
 /** `text` as text nodes and marks. `header` names the header it is the value of, if any. */
 export function highlighted(text, allEvidence, header) {
-  const evidence = allEvidence.filter(({ feature }) => feature !== WHOLE_MESSAGE);
+  const evidence = allEvidence.filter(({ feature }) => !REMARK.test(feature));
   const marked = text.slice(0, MARKED_CHARACTERS);
   const byWord = pulls(evidence, marked, header);
   const strongest = 2 * Math.abs(evidence[0]?.weight);

@@ -4,7 +4,8 @@ In the first table the starter is off, and each cell is 1-AUC in percent, then t
 score of 0.5. The mail corpora are run online. Enron, SMS and YouTube are cross-validated in 4
 folds, on their training rows alone. The second table has the default settings and the protocols
 of [real use](#real-use) and [evasion](#evasion): each cell is ham lost / spam missed, in percent.
-Its columns from Corrections on are runs of spamassassin.
+Its columns from Corrections on are runs of spamassassin. The last but two reports three issues of
+each frequent newsletter and tests the others; the next reports 50 good mails and tests those.
 """
 
 import random
@@ -136,6 +137,9 @@ def _field_runs():
     padded = dict(evasion.variants(raw[cut:], evasion.PADDINGS))[evasion.PADDED_ON_BOTH_SIDES]
     padded_tests = [p for p in mails[cut:] if p[1] == "ham"] + read((m, "spam") for m in padded)
 
+    reports = [(message, "spam") for message, label in mails[cut:] if label == "ham"][:50]
+    late = mails[: cut - 500] + evenly(mails[cut - 500 : cut], reports)
+
     def seeded(protocol):
         return ["spamassassin"], [partial(protocol, pairs=mails, seed=n) for n in field.SEEDS]
 
@@ -145,11 +149,11 @@ def _field_runs():
             [partial(_taught, evenly(ham, spam[:200]), tests)],
         ),
         "Household": (["household"], [partial(protocols.second_half, pairs=household)]),
-        "Household, taught mail again": (["household"], [partial(_taught, household, household)]),
         "Corrections": seeded(protocols.corrections),
         "Wrong labels": seeded(protocols.wrong_labels),
         "Wrong teacher": seeded(protocols.wrong_teacher),
         "Newsletters reported thrice": (["spamassassin"], [partial(_taught, *_reported(mails))]),
+        "The very mail reported": (["spamassassin"], [partial(_taught, late, reports)]),
         "Padded": (["spamassassin"], [partial(_taught, mails[:cut], padded_tests)]),
     }
 

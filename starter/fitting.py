@@ -32,6 +32,7 @@ EMPHASIS = {
     **{"enron": 3, "spamassassin": 3, "written-mail": 2, "written-texts": 4},
     **{"sms": 0.2, "sms-india": 0.1},  # Their spam is much like the notices of today's firms.
 }
+"""How much more a source counts than its size would give it."""
 MARGINS = {"written-texts": 6, "written-mail": 2, "nazario": 2}
 """The log-odds that these sources' spam is fitted to exceed, since it is plain fraud."""
 SHAPES = ("length:", "capitals:", "numbers:", "digits:", "letters and digits:")
@@ -41,6 +42,7 @@ FOREIGN_HAM_EMPHASIS = 4
 LOOSENESS = 80.0
 """The variance of the prior on a weight."""
 FACT_SCALE = 0.1
+"""How freely a sender fact's weight moves: the corpora have few kinds of sender."""
 ROUNDS = 60
 # These tell of the corpus's recipient, and nothing of the mail.
 RECIPIENT_FIELDS = ("received", "to", "cc", "x-originating-ip")
@@ -80,6 +82,7 @@ def build(without=()) -> bytes:
     is_mail = np.array([e.source in MODERN_MAIL and len(e.envelope) > 0 for e in examples])
     ordinary = emphasis * (is_mail & ~spam)
     shares = (content + envelope).T @ ordinary / ordinary.sum()
+    # If there are too many, those of ordinary mail stay first, and then the heaviest.
     useful = np.argsort(-np.abs(weights) - 1000 * shares, kind="stable")[: starter.MOST_FEATURES]
     return starter.dump(zip(*(x[useful].tolist() for x in (keys, weights, shares)), strict=True))
 

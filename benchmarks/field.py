@@ -172,7 +172,7 @@ def starter_alone():
 
     def lost(name, most):
         errors, ham = found[name]
-        measured = f"{errors.ham_lost:.2f} of {ham:,}"
+        measured = f"{errors.ham_lost:.2f}% of {ham:,}"
         work = f"Starter alone, ham lost: {Path(name).name}"
         return Figure(work, measured, f"at most {most}", errors.ham_lost <= most)
 
@@ -181,12 +181,12 @@ def starter_alone():
     counted = [found[name] for name in modern]
     overall = sum(errors.ham_lost * ham for errors, ham in counted) / sum(n for _, n in counted)
     work = "Starter alone, ham lost: all of those"
-    yield Figure(work, f"{overall:.2f}", "at most 0.5", overall <= 0.5)
+    yield Figure(work, f"{overall:.2f}%", "at most 0.5", overall <= 0.5)
     yield from (lost(name, 0.3) for name in ("trec06p-15k", "trec07p-20k", "chinese"))
     for name, least in ({"recent": 60, "train/household": 40} | dict.fromkeys(MODERN_SPAM)).items():
         caught = found[name][0].spam_caught
         target = (f"at least {least}", caught >= least) if least else ()
-        yield Figure(f"Starter alone, spam caught: {Path(name).name}", f"{caught:.1f}", *target)
+        yield Figure(f"Starter alone, spam caught: {Path(name).name}", f"{caught:.1f}%", *target)
 
 
 def _figure(work, ours, theirs, most_lost, most_missed):

@@ -67,3 +67,16 @@ def test_each_table_places_keys_in_its_own_secret_way():
         orders.append([key for key, *_ in layer.table.entries()])
     assert orders[0] != orders[1]
     assert sorted(orders[0]) == sorted(orders[1])
+
+
+@pytest.mark.parametrize("label", ["spam", "ham"])
+def test_a_corrected_message_keeps_its_label_when_the_table_is_pruned(label):
+    f = Filter(table_mb=1, starter=False)
+    f.learn_many(chatter(300, seed=4))
+    corrected = []
+    for text, _ in chatter(40, seed=5):
+        if f.classify(text).verdict != label.upper():
+            f.learn(text, label)
+            corrected.append(text)
+    f.learn_many(noisy(3000))
+    assert {verdict.verdict for verdict in f.classify_many(corrected)} == {label.upper()}

@@ -236,7 +236,7 @@ def test_positions_move_with_their_lessons_or_not_at_all(location):
 )
 def test_an_edit_holds_only_while_what_it_saw_is_unchanged(location, meanwhile, holds):
     with opened(location) as f, closing(store_at(location)) as store:
-        terms = Terms(f.settings, f.settings, "library")
+        terms = Terms(f.settings, "library")
         edit = Teaching(store, terms, [Learn.of("mine", "spam")]).edit
         meanwhile(f)
         assert bool(store.commit(edit)) == holds

@@ -30,7 +30,6 @@ class Terms(Struct):
     """Of the filter that the requests were given to."""
 
     settings: Settings
-    store_settings: Settings
     interface: str
     misjudges: Callable[[Learn], bool] = lambda _: False
     """A lesson that is known already takes another step only if this says so."""
@@ -48,8 +47,6 @@ class Teaching:
     ) -> None:
         """`copies` says of each request how many times its row has come in one import."""
         self._terms = terms
-        self._overrides = terms.store_settings.changes_to(terms.settings)
-        self._overrides.pop("threshold", None)
         self._now = time.time()
         numbered = list(zip(requests, copies or repeat(1), strict=False))
         self._known = Known(store, (name for pair in numbered for name in self._names(*pair)))
@@ -65,7 +62,7 @@ class Teaching:
                 entry.continues = isinstance(following, Lesson)
 
     def _user(self, request: Request) -> str | None:
-        return request.user if self._terms.store_settings.per_user else None
+        return request.user if self._terms.settings.per_user else None
 
     def _names(self, request: Request, copy: int) -> list[str]:
         """Those that will surely be needed, so that the store is asked for them all at once."""
@@ -132,7 +129,6 @@ class Teaching:
             content_digest=request.content_digest,
             teacher=request.user,
             interface=request.interface or self._terms.interface,
-            overrides=self._overrides,
             features=request.features,
         )
         self.edit.appended.append(lesson)
@@ -167,7 +163,7 @@ class Teaching:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(self._terms.store_settings.scheme)
+        return Extractor(self._terms.settings.scheme)
 
 
 def _same_message(lesson: Lesson, request: Learn) -> bool:

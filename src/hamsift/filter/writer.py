@@ -42,8 +42,8 @@ class Writer:
         replica, store = self.replica, self.replica.store
         with replica.writing:
             while True:
-                follower, own = replica.follower, replica.scorer.settings
-                terms = Terms(own, follower.model.settings, self.interface, misjudges)
+                follower = replica.follower
+                terms = Terms(replica.scorer.settings, self.interface, misjudges)
                 teaching = Teaching(store, terms, requests, copies)
                 teaching.edit.moves |= moves
                 basis = teaching.edit.basis

@@ -32,8 +32,6 @@ class Lesson(Struct, tag="lesson", omit_defaults=True, gc=False):
     teacher: str | None = None
     interface: str = ""
     """How it came: library, cli, http, spamd, sync or kafka. Empty if that is not known."""
-    overrides: dict[str, Any] = {}
-    """The other settings in which that filter differed from the store."""
     features: Packed | None = None
     """If these are here, `message` is empty."""
     forgotten: bool = False
@@ -72,7 +70,6 @@ class Lesson(Struct, tag="lesson", omit_defaults=True, gc=False):
             copy=self.copy,
             threshold=self.threshold,
             number=self.number,
-            overrides=self.overrides,
             features=features,
             forgotten=True,
             had_no_text=self.features is not None,

@@ -75,6 +75,7 @@ class Adaptive(Kind):
         weights: Weights = self.scale.survey(layer, features)
         # The bias is deliberate caution, so it is no error for a step to work against.
         lead: cython.double = sign * (weights.log_odds() - weights.bias)
+        bias: cython.double = weights.bias
         error = _sigmoid(self.tuning.margin - lead)
         belief = self._belief(layer, features, spam, lead)
         pace = self.scale.of_layer.trust(layer) / self.scale.of_layer.share
@@ -83,7 +84,7 @@ class Adaptive(Kind):
         if layer.history.meet(spam, self.longest_run) and error >= self.tuning.least_error:
             step = int(sign * self.tuning.rate * error * belief * pace * UNIT)
             self._step(layer, features, step)
-        memory: int64_t = self._remember(layer, features, sign, threshold)
+        memory: int64_t = self._remember(layer, features, sign, threshold, lead + sign * bias)
         return Undo(step, memory) if step or memory else None
 
     def unlearn(
@@ -138,15 +139,23 @@ class Adaptive(Kind):
 
     @cython.cfunc
     def _remember(
-        self, layer: Layer, features: Features, sign: cython.int, threshold: cython.double
+        self,
+        layer: Layer,
+        features: Features,
+        sign: cython.int,
+        threshold: cython.double,
+        lead: cython.double,
     ) -> int64_t:
-        """Makes the memory clear the teacher's threshold. Returns the change to its correction."""
+        """Makes the memory clear the teacher's threshold. Returns the change to its correction.
+
+        A memory that the verdict depends on always gets a correction, which saves it from pruning.
+        """
         usual: cython.double = self.remembered_spam if sign > 0 else self.remembered_ham
         crossing: cython.double = log(threshold / (1 - threshold))
         wanted: cython.double = max(sign * usual, sign * crossing + self.tuning.clearance)
         change: int64_t = 0
         for i in range(features.whole.start, features.whole.stop):
-            if sign * self._memory(layer, features) < wanted:
+            if min(lead, sign * self._memory(layer, features)) < wanted:
                 change = int(sign * wanted * UNIT) - layer.table.get(features.keys[i]).correction
                 layer.table.add(features.keys[i], 0, 0, change)
         return change

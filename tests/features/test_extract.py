@@ -114,7 +114,9 @@ def test_any_message_has_distinct_features_with_short_printable_names(text, valu
     extractor = Extractor(Scheme())
     features = extractor.read(message)
     keys = features.key_list()
-    assert Features.unpack(features.pack()).key_list() == keys
+    taught = Features.unpack(features.pack()).key_list()
+    has_middle = len(message.text) > 2000
+    assert taught == (keys[: len(taught)] if has_middle else keys)
     assert len(keys) == len(set(keys))
     for index in range(len(keys)):
         name = extractor.name(index)

@@ -143,3 +143,14 @@ def test_real_newsletters_survive_an_inbox_of_list_mail(corpus):
     pupil = field.Hamsift()
     pupil.learn_many(ham + spam[:200])
     assert protocols.tested(pupil, corpora.modern("check/newsletters")).ham_lost <= 3
+
+
+@pytest.mark.parametrize("piece", ["{}!", "\N{ARABIC LIGATURE SALLALLAHOU ALAYHE WASALLAM}{}"])
+def test_a_mail_that_fills_every_field_is_weighed_and_learned(piece):
+    text = "".join(piece.format(chr(0x4E00 + n % 20_000)) for n in range(200_000))
+    fields = [f"Cc: {text[n : n + 400]}" for n in range(0, 76_000, 400)]
+    huge, f = mail(text[:400], text[:400], text, *fields), narrow_inbox()
+    f.learn(huge, "spam")
+    verdict = f.classify(huge)
+    assert verdict.verdict == "SPAM"
+    assert "(this very message)" in features(verdict)

@@ -41,4 +41,4 @@ def check(data):
 
 def score(model):
     for _, layer in model.layers():
-        assert all(map(math.isfinite, Judge(model.settings).scores(layer, MESSAGES)))
+        assert all(map(math.isfinite, Judge(model.settings, model.scheme).scores(layer, MESSAGES)))

@@ -79,3 +79,13 @@ def test_an_export_of_real_mail_gives_the_verdicts_that_it_gave(corpus):
             now.verdict[0] == then for now, then in zip(f.classify_many(mails), given, strict=True)
         ]
     assert sum(same) >= 0.99 * len(same)
+
+
+def test_an_old_export_is_read_with_the_header_features_that_it_learned(tmp_path):
+    mail = b"Received: from localhost by mx.example\nFrom: ann@example.org\n\nHello"
+    with Filter.open(FORMAT_1 / "spamassassin.bin") as f:
+        verdict = f.classify(mail)
+        f.export(tmp_path / "again")
+    assert "received:localhost" in [item.feature for item in verdict.evidence]
+    with Filter.open(tmp_path / "again") as f:
+        assert f.classify(mail).log_odds == pytest.approx(verdict.log_odds)

@@ -1,6 +1,7 @@
 """What keeps good mail safe, and spam caught, under the teaching that people really give."""
 
 import random
+from email.message import EmailMessage
 
 import pytest
 
@@ -14,6 +15,12 @@ RECEIPT = (
     "Privacy policy. All rights reserved. Unsubscribe or manage your preferences."
 )
 PITCH = "Claim your cash prize now, lucky winner! Cheap pills, free bonus, click to get rich fast."
+NOTES = (
+    "Olá, queres jantar connosco no sábado? A avó também vem. Beijinhos",
+    "Чтобы сменить пароль, откройте настройки. Если это были не вы, ничего не делайте.",
+    "Ihr Paket kommt morgen zwischen 10 und 12 Uhr. Vielen Dank für Ihren Einkauf.",
+    "Votre rendez-vous de mardi est confirmé. Merci d'apporter votre carte.",
+)
 SHOP_TALK = "driver firmware clock sample buffer antenna gain build branch kernel cable".split()
 
 
@@ -32,7 +39,8 @@ def colleague(number, *fields):
 
 
 def scam(number, text=PITCH):
-    return mail(f"Prizes <desk@win{number}.example>", f"Claim {number}", f"{text} {RECEIPT}")
+    borrowed = ". ".join(random.Random(number).sample(RECEIPT.split(". "), 3))
+    return mail(f"Prizes <desk@win{number}.example>", f"Claim {number}", f"{text} {borrowed}")
 
 
 def issue(number):
@@ -106,7 +114,7 @@ def test_padding_does_not_bury_a_pitch(before, after):
     text = f"{shop_talk(1, before)} {PITCH} {RECEIPT} {shop_talk(2, after)}"
     verdict = f.classify(mail("Prizes <desk@win.example>", "Claim", text))
     assert verdict.verdict == "SPAM"
-    assert sum(name.startswith("(only the passage “") for name in features(verdict)) == 1
+    assert sum(name.startswith("(only the passage from '") for name in features(verdict)) == 1
     assert "pills" in features(verdict)
 
 
@@ -145,6 +153,21 @@ def test_real_newsletters_survive_an_inbox_of_list_mail(corpus):
     assert protocols.tested(pupil, corpora.modern("check/newsletters")).ham_lost <= 3
 
 
+@pytest.mark.parametrize("spam_lessons", [40, 200])
+def test_a_text_part_beside_the_html_is_no_sign_of_spam(corpus, spam_lessons):
+    """In these lessons, the spam often has the two and the ham seldom does."""
+    corpus("recent"), corpus("modern")
+    ham, spam, _ = field.unfamiliar_mail()
+    f = Filter()
+    f.learn_many(ham + spam[:spam_lessons])
+    for number, text in enumerate(NOTES):
+        note = EmailMessage()
+        note["From"], note["Subject"] = f"Ana <ana{number}@post.example>", text[:20]
+        note.set_content(text)
+        note.add_alternative(f"<p>{text}</p>", subtype="html")
+        assert f.classify(note.as_bytes()).verdict == "HAM"
+
+
 @pytest.mark.parametrize("piece", ["{}!", "\N{ARABIC LIGATURE SALLALLAHOU ALAYHE WASALLAM}{}"])
 def test_a_mail_that_fills_every_field_is_weighed_and_learned(piece):
     text = "".join(piece.format(chr(0x4E00 + n % 20_000)) for n in range(200_000))
@@ -154,3 +177,13 @@ def test_a_mail_that_fills_every_field_is_weighed_and_learned(piece):
     verdict = f.classify(huge)
     assert verdict.verdict == "SPAM"
     assert "(this very message)" in features(verdict)
+
+
+def test_a_forged_mail_is_not_the_very_message_of_another_sender():
+    def forged(address):
+        return f"Authentication-Results: mx; dmarc=fail\nFrom: {address}\n\nHi".encode()
+
+    f = Filter()
+    f.learn(forged("x@bad.example"), "spam")
+    messages = forged("x@bad.example"), forged("ann@example.org"), "Hi"
+    assert [verdict.verdict for verdict in f.classify_many(messages)] == ["SPAM", "HAM", "HAM"]

@@ -80,3 +80,17 @@ def test_a_corrected_message_keeps_its_label_when_the_table_is_pruned(label):
             corrected.append(text)
     f.learn_many(noisy(3000))
     assert {verdict.verdict for verdict in f.classify_many(corrected)} == {label.upper()}
+
+
+def test_a_lesson_whose_memory_was_pruned_flips_again_when_it_is_given_again():
+    f = Filter(table_mb=1, starter=False)
+    f.learn_many(chatter(300, seed=4))
+    words = "project meeting notes agenda draft review"
+    texts = [f"{words} {number}" for number in range(30)]
+    f.learn_many((text, "ham") for text in texts)
+    f.learn_many(noisy(2000))
+    f.learn_many((f"{words} {other[-40:]}", "spam") for other, _ in noisy(1000))
+    text = next(text for text in texts if f.classify(text).verdict == "SPAM")
+    f.learn(text, "ham")
+    assert "(this very message)" in [item.feature for item in f.classify(text).evidence]
+    assert f.classify(text).verdict == "HAM"

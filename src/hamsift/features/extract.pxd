@@ -19,6 +19,8 @@ cdef class Extractor:
     cdef Found found
     cdef Scratch origins, seen
     cdef bint by_whitespace, distinct, whole
+    cdef bint is_first_version
+    cdef uint64_t origin  # Who the message says that it is from, for "this very message".
     cdef Tokens tokens
     cdef _Field text, middle, ending
     cdef bint sender_facts
@@ -45,3 +47,4 @@ cdef class Extractor:
     cdef int _drop_repeats(self) except -1
     cdef Part _keep_new(self, Part part) noexcept
     cdef int _reserve(self, Py_ssize_t count) except -1
+    cdef int _read_headers(self, headers) except -1

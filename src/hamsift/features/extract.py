@@ -69,9 +69,11 @@ class Extractor:
         self.by_whitespace = scheme.tokenizer == "whitespace"
         self.distinct = scheme.distinct
         self.whole = scheme.whole
+        self.is_first_version = scheme.version == 1
         self.text = _Field("", read.text)
         # Only a kind that weighs a message as a whole goes on to weigh its passages.
-        self.middle = _Field("", read.middle if scheme.whole else fields.Reach(0))
+        has_middle = scheme.whole and not self.is_first_version
+        self.middle = _Field("", read.middle if has_middle else fields.Reach(0))
         self.sender_facts = read.sender_facts
         self.facts: list[str] = []
         self.ending = _Field("", read.ending)
@@ -95,7 +97,7 @@ class Extractor:
         if self.prefixes:
             self.prefixes.clear()
         features.opening = features.ending = Part(0, 0)
-        features.sender = 0
+        features.sender = self.origin = 0
         plain: cython.bint = isinstance(message, str)
         has_fields: cython.bint = not (plain or self.by_whitespace)
         middle: str = ""
@@ -153,23 +155,32 @@ class Extractor:
 
     def _read_envelope(self, message: Message) -> cython.int:
         self._read_fields(self.envelope, message)
+        if self.is_first_version:  # An old export has weights for these features, and no others.
+            return self._read_headers(message.headers)
+        headers, address = lasting_headers(message.headers), sender_address(message)
         is_forged: cython.bint = fails_dmarc(message)
-        for name, value in lasting_headers(message.headers):
-            if self.tokens.length > MAX_CHARS - self.middle.reach.chars - self.header.chars:
-                break  # However many there are, they leave room for the text.
-            if is_forged and name == "from":
-                continue  # It gets no credit for being familiar, and its owner gets no blame.
-            field = self.headers.get(name)
-            if field is None:
-                field = self.headers[name] = _Field(f"{name}:", self.header)
-            self._read_field(field, _undated(name, value))
+        if is_forged:  # It gets no credit for being familiar, and its owner gets no blame.
+            headers = [field for field in headers if field[0] != "from"]
+        self._read_headers(headers)
         self.facts.clear()
         if self.sender_facts:
             facts = sender_facts(message, self.features.scheme.authserv_id)
             for fact in facts + combined(facts, message):
                 self._add_fact(fact)
-        if not is_forged and (address := sender_address(message)):
-            self.features.sender = self._add_fact(f"address={address}")
+        if is_forged:
+            self.origin = hash_text(f"forged {address}")
+        elif address:
+            self.origin = self.features.sender = self._add_fact(f"address={address}")
+        return 0
+
+    def _read_headers(self, headers: Iterable[tuple[str, str]]) -> cython.int:
+        for name, value in headers:
+            if self.tokens.length > MAX_CHARS - self.middle.reach.chars - self.header.chars:
+                break  # However many there are, they leave room for the text.
+            field = self.headers.get(name)
+            if field is None:
+                field = self.headers[name] = _Field(f"{name}:", self.header)
+            self._read_field(field, _undated(name, value))
         return 0
 
     def _add_fact(self, fact: str) -> uint64_t:
@@ -196,7 +207,7 @@ class Extractor:
     def _add_whole(self) -> cython.void:
         """Ends the content with a feature that only the same content and sender have."""
         features: Features = self.features
-        more: uint64_t = features.sender
+        more: uint64_t = self.origin
         for i in range(features.middle.start, features.middle.stop):
             more += self.found.keys[i]
         self.found.keys[features.whole.start] = whole_key(features.keys, features.whole.start, more)
@@ -279,7 +290,7 @@ class Extractor:
         first: cython.Py_ssize_t = self.found.origins[part.start] // FORMS
         last: cython.Py_ssize_t = min(first + QUOTED_TOKENS, self.tokens.size) - 1
         start: cython.Py_ssize_t = start_of(self.tokens.items + first)
-        return self.tokens.spelling(start, self.tokens.items[last].end) + "…"
+        return self.tokens.spelling(start, self.tokens.items[last].end)
 
     def credit_words(self, weights: cython.p_double) -> cython.void:
         """Moves the weight of each stem to the word that it was cut from, which reads better."""

@@ -21,7 +21,9 @@ def write_export(model: Model, path: Path, max_features: int) -> None:
         raise InputError(f"max_features must be from 1 to {export.MAX_FEATURES:,}")
     refuse_to_replace_other(path, export.MAGIC, "an exported model")
     settings = structs.asdict(model.settings.with_options(per_user=False))
-    header = export.Header(settings, (model.shared.spam, model.shared.ham), checkpoint.VERSIONS)
+    header = export.Header(settings, (model.shared.spam, model.shared.ham))
+    if not model.shared.history.is_first_release:
+        header.versions = checkpoint.VERSIONS
     data = export.dump(header, most_informative(model, max_features))
     with written_whole(path) as file:
         file.write(data)

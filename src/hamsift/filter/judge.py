@@ -11,6 +11,7 @@ from cython.cimports.hamsift.model.layer import Layer
 from cython.cimports.hamsift.model.weights import Weights
 from cython.cimports.libc.math import exp
 
+from hamsift.features.scheme import Scheme
 from hamsift.filter.verdict import Evidence, Verdict
 from hamsift.message import MAX_MESSAGE_BYTES, Message, read_message
 from hamsift.model.kinds.workings import Workings
@@ -39,15 +40,17 @@ class Judge:
     """For one thread at a time: it reuses its buffers."""
 
     settings = cython.declare(object)
+    scheme = cython.declare(object)
     extractor: Extractor
     kind: Kind
     threshold: cython.double
     repeats: cython.bint
     hides_stems: cython.bint
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, scheme: Scheme) -> None:
         self.settings = settings
-        self.extractor = Extractor(settings.scheme)
+        self.scheme = scheme
+        self.extractor = Extractor(scheme)
         self.kind = settings.new_kind()
         self.threshold = settings.threshold
         self.repeats = not self.kind.distinct
@@ -79,6 +82,7 @@ class Judge:
             self._allowances(weights),
             cython.cast(cython.p_char, weights.of)[: 8 * weights.size],
             message,
+            self.scheme,
             self.settings,
             model_version,
         )
@@ -94,7 +98,7 @@ class Judge:
         found: tuple[Evidence, ...] = ()
         if weights.passage_penalty:
             words = self.extractor.quote(weights.passage)
-            found += (Evidence(f"(only the passage “{words}”)", weights.passage_penalty),)
+            found += (Evidence(f"(only the passage from '{words}')", weights.passage_penalty),)
         if weights.ordinary:
             found += (Evidence("(like ordinary good mail)", weights.ordinary),)
         return found

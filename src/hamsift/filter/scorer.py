@@ -21,7 +21,7 @@ class Scorer:
     def __init__(self, follower: Follower, settings: Settings) -> None:
         self.settings = settings
         self.follower = follower
-        self._judge = Judge(settings)
+        self._judge = Judge(settings, follower.model.scheme)
 
     def classify(self, message: Input, user: str | None = None) -> Verdict:
         (content,) = contents((message,))

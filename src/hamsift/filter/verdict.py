@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hamsift.features.extract import Extractor
+from hamsift.features.scheme import Scheme
 from hamsift.message import Message
 from hamsift.model.settings import Settings
 
@@ -39,6 +40,7 @@ class Verdict(Struct, frozen=True, gc=False):
     _allowances: tuple[Evidence, ...]
     _weights: bytes
     _content: Message | str
+    _scheme: Scheme
     _settings: Settings
     model_version: int
 
@@ -65,7 +67,7 @@ class Verdict(Struct, frozen=True, gc=False):
     @property
     def evidence(self) -> list[Evidence]:
         """Every feature that has a weight, strongest first."""
-        extractor = Extractor(self._settings.scheme)
+        extractor = Extractor(self._scheme)
         extractor.read(self._content)
         weights = memoryview(self._weights).cast("d")
         found = [Evidence(extractor.name(i), weight) for i, weight in enumerate(weights) if weight]

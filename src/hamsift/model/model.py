@@ -3,7 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Protocol
 
+from msgspec import structs
+
 from hamsift.features.features import Features
+from hamsift.features.scheme import Scheme
 from hamsift.message import Label
 from hamsift.model.layer import Layer
 from hamsift.model.settings import Settings
@@ -43,6 +46,14 @@ class Model:
         self.kind = settings.new_kind()
         self.shared = shared or Layer(Table(max_slots(settings, None)))
         self.users: dict[str, Layer] = {}
+
+    @property
+    def scheme(self) -> Scheme:
+        """Of the features that it has learned."""
+        scheme = self.settings.scheme
+        return (
+            structs.replace(scheme, version=1) if self.shared.history.is_first_release else scheme
+        )
 
     def layers(self) -> Iterator[tuple[str | None, Layer]]:
         yield None, self.shared

@@ -30,10 +30,12 @@ from hamsift.model.kinds.tuning import TUNING, Tuning
 
 
 class Undo(Struct, array_like=True, gc=False):
-    """The size of each correction that a lesson made, in units."""
+    """What a lesson changed beyond its counts. The corrections are in units."""
 
     step: int = 0
     memory: int = 0
+    revived: bool = False
+    """Whether it counted the very message again, because that had been pruned."""
 
 
 @cython.cclass
@@ -84,8 +86,9 @@ class Adaptive(Kind):
         if layer.history.meet(spam, self.longest_run) and error >= self.tuning.least_error:
             step = int(sign * self.tuning.rate * error * belief * pace * UNIT)
             self._step(layer, features, step)
+        revived: cython.bint = not copies and self._revive(layer, features, spam)
         memory: int64_t = self._remember(layer, features, sign, threshold, lead + sign * bias)
-        return Undo(step, memory) if step or memory else None
+        return Undo(step, memory, revived) if step or memory or revived else None
 
     def unlearn(
         self, layer: Layer, features: Features, spam: bool, copies: int, undo: Undo | None
@@ -93,7 +96,8 @@ class Adaptive(Kind):
         """Retraces `learn` backwards: exactly, unless later lessons have moved these features."""
         undo = undo or Undo()
         for i in range(features.whole.start, features.whole.stop):
-            layer.table.add(features.keys[i], 0, 0, -undo.memory)
+            taken: int64_t = -undo.revived
+            layer.table.add(features.keys[i], taken * spam, taken * (not spam), -undo.memory)
         layer.count(features, spam, -copies)
         if undo.step:
             self.scale.survey(layer, features)
@@ -136,6 +140,16 @@ class Adaptive(Kind):
         if slot.spam and (noted > 0 or not slot.ham):
             return max(self.remembered_spam, noted)
         return min(self.remembered_ham, noted) if slot.ham else 0
+
+    @cython.cfunc
+    def _revive(self, layer: Layer, features: Features, spam: cython.bint) -> cython.bint:
+        """A lesson that is given again adds no counts, but its memory needs one to exist."""
+        for i in range(features.whole.start, features.whole.stop):
+            slot: Slot = layer.table.get(features.keys[i])[0]
+            if not (slot.spam if spam else slot.ham):
+                layer.table.add(features.keys[i], spam, not spam, 0)
+                return True
+        return False
 
     @cython.cfunc
     def _remember(

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import cython
-from cython.cimports.hamsift.features.features import Features, size_of, whole_key
+from cython.cimports.hamsift.features.features import Features, size_of
 from cython.cimports.hamsift.model.kinds.opinion import Opinion, balanced_lessons, group_of
 from cython.cimports.hamsift.model.layer import Layer
 from cython.cimports.hamsift.model.weights import Weights
@@ -47,9 +47,6 @@ class FirstRelease:
 
     def weigh(self, layer: Layer, features: Features) -> Weights:
         self.weights.clear(features.size)
-        # "This very message" then stood for the content alone, without its middle or sender.
-        for i in range(features.whole.start, features.whole.stop):
-            features.keys[i] = whole_key(features.keys, i, 0)
         self._add(self.of_layer, layer, features, self.of_layer.discount(features))
         self.of_layer.add_to(self.weights, group_of(features.envelope))
         self.weights.bias = self.of_layer.bias(layer)

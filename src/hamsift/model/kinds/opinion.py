@@ -101,6 +101,9 @@ class Opinion:
             in_ham[i] = ham[i] * per_ham
         for i in range(self.size if ordinary else 0):
             floor: cython.float = ordinary[i] * per_ordinary * (spam[i] > 0)
+            # What ordinary mail has as often as spam is no sign of spam, whatever was learned.
+            if floor > 0 and floor >= spam[i] * per_spam:
+                corrections[i] = min(corrections[i], 0)
             in_ham[i] = max(in_ham[i], floor)
         for i in range(self.size):
             evidence: cython.float = _log(

@@ -89,7 +89,7 @@ def test_a_lesson_whose_memory_was_pruned_flips_again_when_it_is_given_again():
     texts = [f"{words} {number}" for number in range(30)]
     f.learn_many((text, "ham") for text in texts)
     f.learn_many(noisy(2000))
-    f.learn_many((f"{words} {other[-40:]}", "spam") for other, _ in noisy(1000))
+    f.learn_many((f"{words} {it}" if y == "spam" else it, y) for it, y in noisy(3000)[2000:])
     text = next(text for text in texts if f.classify(text).verdict == "SPAM")
     f.learn(text, "ham")
     assert "(this very message)" in [item.feature for item in f.classify(text).evidence]

@@ -34,10 +34,10 @@ class Tuning(Struct, frozen=True):
 
     # The second weighing, against ordinary good mail
 
-    ordinary_boost: float = 4.0
+    ordinary_boost: float = 3.0
     """A feature of spam counts as found in this many times its share of ordinary good mail:
     that mail is of many kinds, and a feature of one kind is rare in the whole."""
-    ordinary_allowance: float = 2.25
+    ordinary_allowance: float = 1.25
     """The log-odds that the second weighing gets back, for being so strict."""
     reported_sender: int = 2
     """With this many spam lessons, a sender's mail is no longer spared as ordinary."""

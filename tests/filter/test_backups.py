@@ -3,6 +3,7 @@
 import signal
 import zipfile
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -118,7 +119,7 @@ def test_a_killed_restore_leaves_the_whole_store_or_none(location, path, monkeyp
 def test_no_empty_store_is_made_over_an_interrupted_restore(path, tmp_path, monkeypatch):
     Filter().backup(path)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("hamsift.store.sqlite.SqliteStore._swap", lambda *_: signal.raise_signal(2))
+        patch.setattr("hamsift.store.sqlite.SqliteStore._swap", Mock(side_effect=KeyboardInterrupt))
         Filter.restore(path, tmp_path / "store")
     with pytest.raises(StoreError, match="run it again"):
         Filter.open(tmp_path / "store")
